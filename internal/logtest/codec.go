@@ -1,0 +1,106 @@
+package logtest
+
+import (
+	"bytes"
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/snappy"
+	"github.com/klauspost/compress/zstd"
+	"github.com/pierrec/lz4/v4"
+)
+
+// Codec is a way to compress a batch.
+type Codec int8
+
+// The codecs, each framed as a broker frames it, and the unframed snappy of some other writers.
+const (
+	None Codec = iota
+	Gzip
+	Snappy
+	LZ4
+	Zstd
+	RawSnappy
+)
+
+// String returns the codec's name.
+func (c Codec) String() string {
+	return [...]string{"none", "gzip", "snappy", "lz4", "zstd", "raw-snappy"}[c]
+}
+
+func (c Codec) id() int8 {
+	if c == RawSnappy {
+		return int8(Snappy)
+	}
+	return int8(c)
+}
+
+// Setting up a compressor costs far more than a batch does.
+var (
+	gzipWriters = sync.Pool{New: func() any { return gzip.NewWriter(nil) }}
+	lz4Writers  = sync.Pool{New: func() any {
+		w := lz4.NewWriter(nil)
+		must(w.Apply(lz4.BlockSizeOption(lz4.Block64Kb), lz4.ChecksumOption(false)))
+		return w
+	}}
+	zstdWriters = sync.Pool{New: func() any {
+		w, err := zstd.NewWriter(nil, zstd.WithWindowSize(2<<20), zstd.WithEncoderCRC(false), zstd.WithEncoderConcurrency(1))
+		must(err)
+		return w
+	}}
+)
+
+func (c Codec) compress(data []byte, magic Magic) []byte {
+	switch c {
+	case Gzip:
+		return stream(&gzipWriters, data, false)
+	case Snappy:
+		const blockSize = 32 << 10
+		e := encoder{buf: []byte("\x82SNAPPY\x00")}.int32(1).int32(1)
+		for block := range slices.Chunk(data, blockSize) {
+			e = e.bytes(snappy.Encode(nil, block))
+		}
+		return e.buf
+	case RawSnappy:
+		return snappy.Encode(nil, data)
+	case LZ4:
+		frame := stream(&lz4Writers, data, false)
+		if magic == Magic0 {
+			frame[6] = 0x1A // the header checksum, taken over the frame's magic number too
+		}
+		return frame
+	case Zstd:
+		return stream(&zstdWriters, data, true) // flushing keeps the content size out of the frame
+	default:
+		return data
+	}
+}
+
+func stream(writers *sync.Pool, data []byte, flush bool) []byte {
+	w := writers.Get().(compressor)
+	defer writers.Put(w)
+	var out bytes.Buffer
+	w.Reset(&out)
+	_, err := w.Write(data)
+	must(err)
+	if flush {
+		must(w.Flush())
+	}
+	must(w.Close())
+	return out.Bytes()
+}
+
+type compressor interface {
+	io.WriteCloser
+	Flush() error
+	Reset(io.Writer)
+}
+
+// must is for writes to memory, which only a mistake in this package can fail.
+func must(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
