@@ -1,0 +1,223 @@
+// Package wire reads Kafka's primitive types from a byte slice.
+//
+// A Cursor remembers its first failure and returns zero values from then on,
+// so a decoder reads as a list of fields with one check at the end.
+package wire
+
+import (
+	"encoding/binary"
+	"math"
+)
+
+// Failure says which field could not be read, where it starts and why.
+type Failure struct {
+	Field    string
+	Position int
+	Reason   string
+}
+
+// Cursor is a position in a byte slice. Slices it returns borrow that slice.
+type Cursor struct {
+	// Flexible selects the compact encoding of lengths, and tagged fields.
+	Flexible bool
+	// SkippedTags is set once a tagged field has been passed over.
+	SkippedTags bool
+
+	data    []byte
+	pos     int
+	failure Failure
+}
+
+const endsEarly = "the data ends inside it"
+
+// Reset points the cursor at the start of data, in the plain encoding.
+func (c *Cursor) Reset(data []byte) { *c = Cursor{data: data} }
+
+// Position returns how many bytes have been read.
+func (c *Cursor) Position() int { return c.pos }
+
+// Remaining returns how many bytes are left, which is none after a failure.
+func (c *Cursor) Remaining() int { return len(c.data) - c.pos }
+
+// OK reports whether every read so far has succeeded.
+func (c *Cursor) OK() bool { return c.failure.Reason == "" }
+
+// Failure returns the first failure.
+func (c *Cursor) Failure() Failure { return c.failure }
+
+// Fail records a failure at the current position, unless there is one already.
+func (c *Cursor) Fail(field, reason string) {
+	if c.OK() {
+		c.failure = Failure{Field: field, Position: c.pos, Reason: reason}
+	}
+	c.pos = len(c.data)
+}
+
+// Take returns the next n bytes, or nil if there are fewer.
+func (c *Cursor) Take(field string, n int) []byte {
+	if n < 0 || n > len(c.data)-c.pos {
+		c.Fail(field, endsEarly)
+		return nil
+	}
+	c.pos += n
+	return c.data[c.pos-n : c.pos : c.pos]
+}
+
+// Int8 reads one signed byte.
+func (c *Cursor) Int8(field string) int8 {
+	if b := c.Take(field, 1); b != nil {
+		return int8(b[0])
+	}
+	return 0
+}
+
+// Uint16 reads a big-endian uint16.
+func (c *Cursor) Uint16(field string) uint16 {
+	if b := c.data[c.pos:]; len(b) >= 2 {
+		c.pos += 2
+		return binary.BigEndian.Uint16(b)
+	}
+	c.Fail(field, endsEarly)
+	return 0
+}
+
+// Int16 reads a big-endian int16.
+func (c *Cursor) Int16(field string) int16 { return int16(c.Uint16(field)) }
+
+// Int32 reads a big-endian int32.
+func (c *Cursor) Int32(field string) int32 {
+	if b := c.data[c.pos:]; len(b) >= 4 {
+		c.pos += 4
+		return int32(binary.BigEndian.Uint32(b))
+	}
+	c.Fail(field, endsEarly)
+	return 0
+}
+
+// Int64 reads a big-endian int64.
+func (c *Cursor) Int64(field string) int64 {
+	if b := c.data[c.pos:]; len(b) >= 8 {
+		c.pos += 8
+		return int64(binary.BigEndian.Uint64(b))
+	}
+	c.Fail(field, endsEarly)
+	return 0
+}
+
+// UUID reads sixteen bytes.
+func (c *Cursor) UUID(field string) (id [16]byte) {
+	copy(id[:], c.Take(field, len(id)))
+	return id
+}
+
+// Uvarint reads an unsigned varint that fits an int32.
+func (c *Cursor) Uvarint(field string) int {
+	v, n := binary.Uvarint(c.data[c.pos:])
+	switch {
+	case n == 0:
+		c.Fail(field, endsEarly)
+	case n < 0 || n > binary.MaxVarintLen32 || v > math.MaxInt32:
+		c.Fail(field, "its varint is too long")
+	default:
+		c.pos += n
+		return int(v)
+	}
+	return 0
+}
+
+// NullableString reads a string. Null is nil, and empty is not.
+func (c *Cursor) NullableString(field string) []byte {
+	var n int
+	if c.Flexible {
+		n = c.Uvarint(field) - 1
+	} else {
+		n = int(c.Int16(field))
+	}
+	if n > math.MaxInt16 {
+		c.Fail(field, "it is longer than 32767 bytes")
+	}
+	if n < 0 || !c.OK() {
+		return nil
+	}
+	return c.Take(field, n)
+}
+
+// String reads a string that may not be null.
+func (c *Cursor) String(field string) []byte { return c.notNull(field, c.NullableString(field)) }
+
+// NullableBytes reads a byte string. Null is nil, and empty is not.
+func (c *Cursor) NullableBytes(field string) []byte {
+	n := c.NullableCount(field)
+	if n < 0 || !c.OK() {
+		return nil
+	}
+	return c.Take(field, n)
+}
+
+// Bytes reads a byte string that may not be null.
+func (c *Cursor) Bytes(field string) []byte { return c.notNull(field, c.NullableBytes(field)) }
+
+func (c *Cursor) notNull(field string, b []byte) []byte {
+	if b == nil {
+		c.Fail(field, "it is null")
+	}
+	return b
+}
+
+// NullableCount reads the length of a list, or -1 for null.
+// A length above the bytes left is a failure.
+func (c *Cursor) NullableCount(field string) int {
+	var n int
+	if c.Flexible {
+		n = c.Uvarint(field) - 1
+	} else {
+		n = int(c.Int32(field))
+	}
+	if n > c.Remaining() {
+		c.Fail(field, "its length is more than the bytes left")
+		return 0
+	}
+	return max(n, -1)
+}
+
+// Count reads the length of a list that may not be null.
+func (c *Cursor) Count(field string) int {
+	n := c.NullableCount(field)
+	if n < 0 {
+		c.Fail(field, "it is null")
+		return 0
+	}
+	return n
+}
+
+// TagCount reads how many tagged fields end a struct: none in the plain encoding.
+func (c *Cursor) TagCount() int {
+	if !c.Flexible {
+		return 0
+	}
+	return c.Uvarint("tagged fields")
+}
+
+// Tag reads the head of a tagged field. The caller reads its data, or does
+// not, and then passes end to EndTag.
+func (c *Cursor) Tag() (id, end int) {
+	id = c.Uvarint("tagged fields")
+	size := c.Uvarint("tagged fields")
+	if size > c.Remaining() {
+		c.Fail("tagged fields", endsEarly)
+	}
+	if !c.OK() {
+		return -1, len(c.data)
+	}
+	return id, c.pos + size
+}
+
+// EndTag moves past a tagged field and returns whatever of it was not read.
+func (c *Cursor) EndTag(end int) []byte {
+	if c.pos > end {
+		c.Fail("tagged fields", "a field is longer than its stated size")
+		return nil
+	}
+	c.SkippedTags = c.SkippedTags || c.pos < end
+	return c.Take("tagged fields", end-c.pos)
+}

@@ -1,0 +1,42 @@
+// Package partitioner tells which partition of __consumer_offsets holds a group.
+//
+// Kafka hashes the group id as a Java string, so the answer depends on UTF-16
+// code units rather than on bytes or runes. The rule is the same in every release.
+package partitioner
+
+import (
+	"math"
+	"unicode/utf16"
+)
+
+// DefaultCount is the partition count of __consumer_offsets unless
+// offsets.topic.num.partitions said otherwise when the topic was created.
+const DefaultCount = 50
+
+// LogPartition returns the partition that holds group in a __consumer_offsets
+// topic of count partitions, or -1 if count is not positive.
+func LogPartition(group string, count int) int {
+	if count <= 0 {
+		return -1
+	}
+	hash := HashCode(group)
+	if hash == math.MinInt32 { // Has no positive counterpart; Kafka uses zero.
+		return 0
+	}
+	return int(max(hash, -hash)) % count
+}
+
+// HashCode returns what Java's String.hashCode does for s.
+// Each byte that is not UTF-8 counts as U+FFFD.
+func HashCode(s string) int32 {
+	var hash int32
+	for _, r := range s {
+		if utf16.RuneLen(r) == 2 {
+			var high rune
+			high, r = utf16.EncodeRune(r)
+			hash = 31*hash + high
+		}
+		hash = 31*hash + r
+	}
+	return hash
+}

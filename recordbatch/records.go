@@ -1,0 +1,96 @@
+package recordbatch
+
+import (
+	"encoding/binary"
+	"fmt"
+)
+
+// failed is the position that varint and varBytes return for bad data.
+// It lies past any data, so later reads fail too and one check at the end will do.
+const failed = 1<<31 - 1
+
+// varint reads a zig-zag varint at b[pos:] and returns the position after it.
+func varint(b []byte, pos int) (int64, int) {
+	if pos >= len(b) {
+		return 0, failed
+	}
+	if c := b[pos]; c < 0x80 {
+		return int64(c>>1) ^ -int64(c&1), pos + 1
+	}
+	v, n := binary.Varint(b[pos:])
+	if n <= 0 {
+		return 0, failed
+	}
+	return v, pos + n
+}
+
+// varBytes reads a varint length and that many bytes; nil is null.
+func varBytes(b []byte, pos int) ([]byte, int) {
+	n, pos := varint(b, pos)
+	if pos == failed || n > int64(len(b)-pos) {
+		return nil, failed
+	}
+	if n < 0 {
+		return nil, pos
+	}
+	end := pos + int(n)
+	return b[pos:end:end], end
+}
+
+// eachRecord yields the records of a batch of magic 2.
+func (b *Batch) eachRecord(yield func(*Record, error) bool) *DamageError {
+	if b.Count < 0 {
+		return damaged(BadRecords, "record count", fmt.Sprintf("%d is negative", b.Count))
+	}
+	area := b.data[headerSize:]
+	if b.Codec != None && len(area) > 0 {
+		var damage *DamageError
+		if area, damage = b.parser.inflater.inflate(b.Codec, area, b.parser.limit()); damage != nil {
+			return damage
+		}
+	}
+	record := &b.parser.record
+	for i := range b.Count {
+		if !b.decodeRecord(record, area) {
+			return damaged(BadRecords, "records", fmt.Sprintf("record %d of %d does not parse", i+1, b.Count))
+		}
+		area = area[len(record.Raw):]
+		if !yield(record, nil) {
+			return nil
+		}
+	}
+	if len(area) > 0 {
+		return damaged(BadRecords, "records", fmt.Sprintf("%d bytes follow the last record", len(area)))
+	}
+	return nil
+}
+
+// decodeRecord decodes the record at the start of area.
+func (b *Batch) decodeRecord(r *Record, area []byte) bool {
+	size, pos := varint(area, 0)
+	if pos == failed || size < 0 || size > int64(len(area)-pos) {
+		return false
+	}
+	raw := area[:pos+int(size)]
+	timeDelta, pos := varint(raw, pos+1) // Skips the attributes, which are unused.
+	offsetDelta, pos := varint(raw, pos)
+	r.Key, pos = varBytes(raw, pos)
+	r.Value, pos = varBytes(raw, pos)
+	headers, pos := varint(raw, pos)
+	if pos == failed || headers < 0 {
+		return false
+	}
+	r.Raw, r.headers = raw, raw[pos:]
+	for ; headers > 0; headers-- {
+		var name []byte
+		if name, pos = varBytes(raw, pos); name == nil {
+			return false
+		}
+		_, pos = varBytes(raw, pos)
+	}
+	r.Offset, r.Timestamp = b.BaseOffset+offsetDelta, b.baseTimestamp+timeDelta
+	if b.LogAppendTime {
+		r.Timestamp = b.MaxTimestamp
+	}
+	return pos == len(raw)
+}
