@@ -212,12 +212,19 @@ func (c *Cursor) Tag() (id, end int) {
 	return id, c.pos + size
 }
 
-// EndTag moves past a tagged field and returns whatever of it was not read.
-func (c *Cursor) EndTag(end int) []byte {
+// EndTag moves past whatever is left of a tagged field.
+func (c *Cursor) EndTag(end int) {
 	if c.pos > end {
 		c.Fail("tagged fields", "a field is longer than its stated size")
-		return nil
+	} else if c.pos < end {
+		c.pos, c.SkippedTags = end, true
 	}
-	c.SkippedTags = c.SkippedTags || c.pos < end
-	return c.Take("tagged fields", end-c.pos)
+}
+
+// SkipTags passes over the tagged fields of a struct that defines none.
+func (c *Cursor) SkipTags() {
+	for n := c.TagCount(); n > 0 && c.OK(); n-- {
+		_, end := c.Tag()
+		c.pos, c.SkippedTags = end, true
+	}
 }

@@ -1,0 +1,210 @@
+package groupmeta
+
+import (
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// GroupType is the protocol by which a group is coordinated.
+type GroupType string
+
+// The types of group.
+const (
+	// ClassicGroup uses the original protocol, in which a member assigns. Groups
+	// that only store offsets are classic too.
+	ClassicGroup GroupType = "classic"
+	// ConsumerGroup uses the protocol of KIP-848.
+	ConsumerGroup GroupType = "consumer"
+	// ShareGroup reads a topic as a queue. It has no offsets in this topic.
+	ShareGroup GroupType = "share"
+	// StreamsGroup is a Kafka Streams application under its own protocol.
+	StreamsGroup GroupType = "streams"
+)
+
+// GroupState is the state in which a coordinator loads a group. Heartbeats
+// leave no record, so no state proves that the members are alive.
+type GroupState string
+
+// The states that the records can show, under Kafka's names.
+const (
+	// Empty is a group without members.
+	Empty GroupState = "Empty"
+	// Stable is a group whose members all have their assignments.
+	Stable GroupState = "Stable"
+	// Assigning is a group that is due a new target assignment.
+	Assigning GroupState = "Assigning"
+	// Reconciling is a group in which some member has not reached the target.
+	Reconciling GroupState = "Reconciling"
+	// NotReady is a streams group whose topology has not been validated.
+	NotReady GroupState = "NotReady"
+)
+
+// Group is a group as its records describe it. It shares no memory with the State.
+type Group struct {
+	// ID is the group id.
+	ID string
+	// Type and State are as a broker would list them.
+	Type  GroupType
+	State GroupState
+	// ProtocolType is "consumer", "connect" or the like for a classic group, and
+	// empty for a simple one, which only stores offsets. For the others it is Type.
+	ProtocolType string
+	// Protocol is the assignor that a classic group chose, and Leader the id of
+	// the member that ran it.
+	Protocol, Leader string
+	// Epoch is the generation of a classic group, or the group epoch.
+	Epoch int32
+	// TargetEpoch is the epoch of the target assignment; -1 in a classic group.
+	TargetEpoch int32
+	// StateTimestamp is when a classic group entered its state, in milliseconds
+	// since the Unix epoch, or -1.
+	StateTimestamp int64
+	// Topics lists, in order, what the group subscribes to: by name, by a
+	// resolved regular expression or through its topology.
+	Topics []string
+	// Members is in order of id.
+	Members []Member
+}
+
+// Member is a member of a group.
+type Member struct {
+	// ID is the member id. InstanceID is that of a static member, or empty.
+	ID, InstanceID string
+	// ClientID, Host and RackID say where the member runs. A host looks like "/10.0.0.1".
+	ClientID, Host, RackID string
+	// Epoch is the member epoch, or the generation of a classic group. -2 is a
+	// static member that has left and keeps its place.
+	Epoch int32
+	// Subscription lists the topics asked for by name, and Regex is the regular
+	// expression that the broker resolves for the member.
+	Subscription []string
+	Regex        string
+	// Assignment is what the member holds now, not its target. For a streams
+	// member it is the input partitions of its active tasks.
+	Assignment []TopicPartitions
+	// Revoking is what the member must give up and has not yet.
+	Revoking []TopicPartitions
+	// URL is where a Kafka Connect worker or a Schema Registry listens.
+	URL string
+	// Connectors is what a Kafka Connect worker runs, in order of name.
+	Connectors []Connector
+	// Err is a [*FormatError] if the member wrote a subscription or an assignment
+	// that does not parse. Only the fields that come from it are missing.
+	Err error
+}
+
+// TopicPartitions is some partitions of one topic, in order.
+type TopicPartitions struct {
+	// Topic is empty if the record has only an id and no record has named it.
+	Topic string
+	// TopicID is zero if the record has only a name.
+	TopicID TopicID
+	// Partitions are the partition numbers.
+	Partitions []int32
+}
+
+// Connector is a worker's share of one connector.
+type Connector struct {
+	// Name is the connector's.
+	Name string
+	// RunsConnector says that the worker runs the connector itself.
+	RunsConnector bool
+	// Tasks are the numbers of the tasks that it runs, in order.
+	Tasks []int32
+}
+
+// Groups yields, in order of id, every group that has a record or an offset.
+// The State must not change meanwhile.
+func (s *State) Groups() iter.Seq[Group] {
+	return func(yield func(Group) bool) {
+		recorded, withOffsets := slices.Sorted(maps.Keys(s.groups)), s.groupsWithOffsets()
+		for len(recorded)+len(withOffsets) > 0 {
+			var id string
+			if len(withOffsets) == 0 || len(recorded) > 0 && recorded[0] <= withOffsets[0] {
+				id, recorded = recorded[0], recorded[1:]
+			} else {
+				id = withOffsets[0]
+			}
+			if len(withOffsets) > 0 && withOffsets[0] == id {
+				withOffsets = withOffsets[1:]
+			}
+			if group, _ := s.Group(id); !yield(group) {
+				return
+			}
+		}
+	}
+}
+
+// Group returns one group, and whether it has a record of its own. Without one
+// it is a simple group if it has offsets, and is described as such.
+func (s *State) Group(id string) (group Group, recorded bool) {
+	group = Group{ID: id, Type: ClassicGroup, State: Empty, TargetEpoch: -1, StateTimestamp: -1}
+	g := s.groups[id]
+	switch {
+	case g == nil:
+		return group, false
+	case g.groupType == ClassicGroup:
+		s.describeClassic(&group, g)
+	default:
+		s.describeModern(&group, g)
+	}
+	slices.SortFunc(group.Members, func(a, b Member) int { return strings.Compare(a.ID, b.ID) })
+	for _, m := range group.Members {
+		group.Topics = append(group.Topics, m.Subscription...)
+	}
+	slices.Sort(group.Topics)
+	group.Topics = slices.Compact(group.Topics)
+	return group, true
+}
+
+// Member returns one member of a group. Unless the group is classic, that takes
+// no longer in a large group than in a small one.
+func (s *State) Member(group, id string) (Member, bool) {
+	if g := s.groups[group]; g != nil && g.groupType != ClassicGroup {
+		if m := g.members[id]; m != nil {
+			member, _ := s.modernMember(g, m)
+			return member, true
+		}
+		return Member{}, false
+	}
+	whole, _ := s.Group(group)
+	if i := slices.IndexFunc(whole.Members, func(m Member) bool { return m.ID == id }); i >= 0 {
+		return whole.Members[i], true
+	}
+	return Member{}, false
+}
+
+// reopen decodes a kept value again, or returns nil if there is none.
+func (s *State) reopen(k *kept) body {
+	if k.data == nil || s.value.Decode(k.keyType, k.data) != nil {
+		return nil
+	}
+	return s.value.body()
+}
+
+// inOrder sorts an assignment and merges what it has for the same topic.
+func inOrder(topics []TopicPartitions) []TopicPartitions {
+	compare := func(a, b TopicPartitions) int {
+		if a.Topic != b.Topic {
+			return strings.Compare(a.Topic, b.Topic)
+		}
+		return slices.Compare(a.TopicID[:], b.TopicID[:])
+	}
+	slices.SortFunc(topics, compare)
+	merged := topics[:0]
+	for _, topic := range topics {
+		if last := len(merged) - 1; last >= 0 && compare(merged[last], topic) == 0 {
+			merged[last].Partitions = append(merged[last].Partitions, topic.Partitions...)
+		} else if len(topic.Partitions) > 0 {
+			topic.Partitions = slices.Clone(topic.Partitions)
+			merged = append(merged, topic)
+		}
+	}
+	for i := range merged {
+		slices.Sort(merged[i].Partitions)
+		merged[i].Partitions = slices.Compact(merged[i].Partitions)
+	}
+	return merged
+}

@@ -1,0 +1,112 @@
+package groupmeta
+
+import (
+	"iter"
+)
+
+// Offset is a committed offset, or one that a transaction means to commit.
+type Offset struct {
+	// Group, Topic and Partition are the key.
+	Group, Topic string
+	Partition    int32
+	// LeaderEpoch, Offset, Metadata, the timestamps and TopicID are as in [Commit].
+	LeaderEpoch                      int32
+	Offset                           int64
+	Metadata                         string
+	CommitTimestamp, ExpireTimestamp int64
+	TopicID                          TopicID
+	// LogOffset is the place of its record in __consumer_offsets.
+	LogOffset int64
+}
+
+// Offsets yields the committed offsets by group, topic and partition.
+// The State must not change meanwhile.
+func (s *State) Offsets() iter.Seq[Offset] {
+	return func(yield func(Offset) bool) {
+		var offset Offset
+		for _, slot := range s.offsets.sorted() {
+			if entry := s.offsets.at(slot); entry.committed {
+				if s.offsets.export(&offset, entry, &entry.storedCommit); !yield(offset) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Offset returns one committed offset.
+func (s *State) Offset(group, topic string, partition int32) (offset Offset, ok bool) {
+	entry := s.offsets.lookUp(group, topic, partition)
+	if entry == nil || !entry.committed {
+		return offset, false
+	}
+	s.offsets.export(&offset, entry, &entry.storedCommit)
+	return offset, true
+}
+
+// store makes the compact form of the commit just decoded. It shares what has
+// not changed with the entry, so that a usual commit does not allocate.
+func (s *State) store(entry *offsetEntry, logOffset int64) storedCommit {
+	c := &s.value.Commit
+	stored := storedCommit{
+		offset: c.Offset, commitTimestamp: c.CommitTimestamp, expireTimestamp: c.ExpireTimestamp, leaderEpoch: c.LeaderEpoch,
+		logOffset: logOffset, sequence: s.sequence, metadata: entry.metadata, topicID: entry.topicID,
+	}
+	if stored.metadata != string(c.Metadata) {
+		stored.metadata = string(c.Metadata)
+	}
+	if s.offsets.topicIDs[stored.topicID] != c.TopicID {
+		stored.topicID = s.offsets.intern(c.TopicID)
+		if !c.TopicID.IsZero() {
+			s.learnTopic(c.TopicID, s.key.Topic)
+		}
+	}
+	return stored
+}
+
+func (s *State) commitOffset(slot int32, entry *offsetEntry, commit storedCommit, producerID int64) {
+	if s.OnChange != nil {
+		s.describe(OffsetCommitted, slot, entry, &commit, producerID)
+	}
+	entry.storedCommit, entry.committed = commit, true
+	s.notify()
+}
+
+func (s *State) deleteOffset(slot int32, entry *offsetEntry, logOffset int64) {
+	if s.OnChange != nil {
+		s.describe(OffsetDeleted, slot, entry, &storedCommit{logOffset: logOffset}, NoProducer)
+	}
+	s.dropPending(slot, entry)
+	s.offsets.release(slot)
+	s.notify()
+}
+
+// describe prepares the Change for an entry that has not changed yet.
+func (s *State) describe(kind ChangeKind, slot int32, entry *offsetEntry, commit *storedCommit, producerID int64) {
+	c := &s.change
+	c.Kind, c.Slot, c.ProducerID, c.KeyType, c.MemberID = kind, int(slot), producerID, 0, ""
+	s.offsets.export(&c.Offset, entry, commit)
+	c.Group = c.Offset.Group
+	if c.HasPrevious = entry.committed; c.HasPrevious {
+		s.offsets.export(&c.Previous, entry, &entry.storedCommit)
+	} else {
+		c.Previous = Offset{}
+	}
+}
+
+func (s *State) notify() {
+	if s.OnChange != nil {
+		s.OnChange(&s.change)
+	}
+}
+
+// groupsWithOffsets returns, in order, the groups with a committed or pending offset.
+func (s *State) groupsWithOffsets() []string {
+	var ids []string
+	for _, slot := range s.offsets.sorted() {
+		if id := s.offsets.at(slot).group(); len(ids) == 0 || ids[len(ids)-1] != id {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}

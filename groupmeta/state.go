@@ -1,0 +1,134 @@
+package groupmeta
+
+import "strconv"
+
+// NoProducer is the producer id of a record outside any transaction.
+const NoProducer = -1
+
+// State is the replay of one partition of __consumer_offsets. The zero value is
+// an empty partition. It copies what it keeps of the records given to it.
+//
+// It follows the coordinator of Kafka 4.4, with two exceptions: the tombstone
+// of a group never hides the group's offsets, and a group that has neither a
+// record nor an offset does not exist.
+type State struct {
+	// OnChange, if set, is called after each change. The Change is valid during
+	// the call, which may use the State's other methods but not change it.
+	OnChange func(*Change)
+
+	offsets      offsetTable
+	transactions transactions
+	groups       map[string]*group
+	topicNames   map[TopicID]string
+	// sequence numbers the offset records. Log offsets would do, but damage can
+	// change them unnoticed.
+	sequence int64
+
+	key     Key
+	value   Value
+	change  Change
+	payload payload
+}
+
+// ChangeKind says what a [Change] is.
+type ChangeKind uint8
+
+// The kinds of change.
+const (
+	// OffsetCommitted is an offset taking effect: at once, or when its
+	// transaction commits.
+	OffsetCommitted ChangeKind = iota + 1
+	// OffsetPending is an offset written in a transaction that is still open.
+	OffsetPending
+	// OffsetAborted is a pending offset whose transaction aborted.
+	OffsetAborted
+	// OffsetDeleted is the tombstone of an offset.
+	OffsetDeleted
+	// GroupUpdated is any other record that concerns a group or one of its members.
+	GroupUpdated
+	// GroupRemoved is the tombstone of a group. When a group migrates to another
+	// type, its new records follow in the same batch.
+	GroupRemoved
+)
+
+// String names the kind.
+func (k ChangeKind) String() string {
+	if k < OffsetCommitted || k > GroupRemoved {
+		return "change " + strconv.Itoa(int(k))
+	}
+	return [...]string{"offset committed", "offset pending", "offset aborted", "offset deleted", "group updated", "group removed"}[k-OffsetCommitted]
+}
+
+// Change is one effect of a record or a marker on a [State].
+type Change struct {
+	// Kind says what happened, and so which of the other fields are set.
+	Kind ChangeKind
+	// Group is the id of the group concerned.
+	Group string
+
+	// Offset is the offset committed, pending or aborted. For a deletion it has
+	// only the key, and the log offset of the tombstone.
+	Offset Offset
+	// Previous is what was committed before, if HasPrevious.
+	Previous    Offset
+	HasPrevious bool
+	// ProducerID is that of the offset's transaction, or [NoProducer].
+	ProducerID int64
+	// Slot is a small number that stands for the offset's key, so that a listener
+	// can keep notes in a slice. It may pass to another key once this one has
+	// nothing committed or pending.
+	Slot int
+
+	// KeyType is that of the record that updated or removed a group.
+	KeyType KeyType
+	// MemberID is set if that record concerns one member.
+	MemberID string
+}
+
+// Apply replays one record. A nil value is a tombstone. producerID is that of
+// the record's batch, so [NoProducer] outside transactions. For the records of
+// a control batch call [State.EndTransaction] instead.
+//
+// A record that does not decode changes nothing, and its error is that of
+// [Key.Decode] or [Value.Decode]. See also [ErrGroupConflict].
+func (s *State) Apply(key, value []byte, logOffset, producerID int64) error {
+	if err := s.key.Decode(key); err != nil {
+		return err
+	}
+	if value != nil {
+		if err := s.value.Decode(s.key.Type, value); err != nil {
+			return err
+		}
+	}
+	if !s.key.Type.IsOffsetCommit() {
+		return s.applyToGroup(value)
+	}
+	s.sequence++
+	// Without its type, so that types 0 and 1 address the same offset.
+	slot, entry := s.offsets.find(key[2 : 10+len(s.key.Group)+len(s.key.Topic)])
+	switch {
+	case value == nil:
+		s.deleteOffset(slot, entry, logOffset)
+	case producerID != NoProducer:
+		s.addPending(slot, entry, s.store(entry, logOffset), producerID)
+	default:
+		s.commitOffset(slot, entry, s.store(entry, logOffset), NoProducer)
+	}
+	return nil
+}
+
+// TopicName returns the name of a topic, if a record has paired it with its id.
+func (s *State) TopicName(id TopicID) (string, bool) {
+	name, ok := s.topicNames[id]
+	return name, ok
+}
+
+func (s *State) learnTopic(id TopicID, name []byte) {
+	if _, known := s.topicNames[id]; known {
+		return
+	}
+	if s.topicNames == nil {
+		s.topicNames = make(map[TopicID]string)
+	}
+	s.topicNames[id] = string(name)
+}

@@ -1,0 +1,147 @@
+package groupmeta
+
+import (
+	"cmp"
+	"encoding/binary"
+	"slices"
+	"strings"
+)
+
+// pageSize keeps entries in pages, so that growth copies nothing and a pointer
+// to an entry stays good.
+const pageSize = 256
+
+// storedCommit is the compact form of a commit.
+type storedCommit struct {
+	offset, commitTimestamp, expireTimestamp int64
+	logOffset, sequence                      int64
+	metadata                                 string
+	leaderEpoch                              int32
+	topicID                                  int32 // Index into offsetTable.topicIDs.
+}
+
+// offsetEntry is all that is known of one key.
+type offsetEntry struct {
+	key string // As on disk, after the type. Empty for a free slot.
+	storedCommit
+	pending   int32 // How many open transactions hold a commit for the key.
+	committed bool
+}
+
+func groupEnd(key string) int { return 2 + int(key[0])<<8 + int(key[1]) }
+
+func (e *offsetEntry) group() string { return e.key[2:groupEnd(e.key)] }
+
+// offsetTable holds the keys that have a committed or pending offset.
+type offsetTable struct {
+	slots map[string]int32
+	pages []*[pageSize]offsetEntry
+	used  int32
+	free  []int32
+
+	topicIDs     []TopicID
+	topicIndexes map[TopicID]int32
+
+	// order lists the slots by key. It is nil when keys have come or gone.
+	order []int32
+	// perGroup counts each group's keys, from the first time that is asked.
+	perGroup map[string]int32
+}
+
+func (t *offsetTable) at(slot int32) *offsetEntry { return &t.pages[slot/pageSize][slot%pageSize] }
+
+// find returns the entry for a key, adding an empty one if need be.
+func (t *offsetTable) find(key []byte) (int32, *offsetEntry) {
+	if slot, ok := t.slots[string(key)]; ok {
+		return slot, t.at(slot)
+	}
+	if t.slots == nil {
+		t.slots, t.topicIDs, t.topicIndexes = map[string]int32{}, []TopicID{{}}, map[TopicID]int32{{}: 0}
+	}
+	slot := t.used
+	if n := len(t.free); n > 0 {
+		slot, t.free = t.free[n-1], t.free[:n-1]
+	} else if t.used++; slot%pageSize == 0 {
+		t.pages = append(t.pages, new([pageSize]offsetEntry))
+	}
+	entry := t.at(slot)
+	entry.key, t.order = string(key), nil
+	t.slots[entry.key] = slot
+	if t.perGroup != nil {
+		t.perGroup[entry.group()]++
+	}
+	return slot, entry
+}
+
+func (t *offsetTable) lookUp(group, topic string, partition int32) *offsetEntry {
+	key := append(binary.BigEndian.AppendUint16(make([]byte, 0, 128), uint16(len(group))), group...)
+	key = append(binary.BigEndian.AppendUint16(key, uint16(len(topic))), topic...)
+	if slot, ok := t.slots[string(binary.BigEndian.AppendUint32(key, uint32(partition)))]; ok {
+		return t.at(slot)
+	}
+	return nil
+}
+
+func (t *offsetTable) release(slot int32) {
+	entry := t.at(slot)
+	if t.perGroup != nil {
+		if t.perGroup[entry.group()]--; t.perGroup[entry.group()] == 0 {
+			delete(t.perGroup, entry.group())
+		}
+	}
+	delete(t.slots, entry.key)
+	*entry, t.free, t.order = offsetEntry{}, append(t.free, slot), nil
+}
+
+func (t *offsetTable) hasGroup(id []byte) bool {
+	if t.perGroup == nil {
+		t.perGroup = map[string]int32{}
+		for _, slot := range t.slots {
+			t.perGroup[t.at(slot).group()]++
+		}
+	}
+	return t.perGroup[string(id)] > 0
+}
+
+func (t *offsetTable) intern(id TopicID) int32 {
+	index, ok := t.topicIndexes[id]
+	if !ok {
+		index = int32(len(t.topicIDs))
+		t.topicIDs, t.topicIndexes[id] = append(t.topicIDs, id), index
+	}
+	return index
+}
+
+func splitKey(key string) (group, topic string, partition int32) {
+	end, p := groupEnd(key), key[len(key)-4:]
+	return key[2:end], key[end+2 : len(key)-4], int32(p[0])<<24 | int32(p[1])<<16 | int32(p[2])<<8 | int32(p[3])
+}
+
+func (t *offsetTable) export(o *Offset, entry *offsetEntry, c *storedCommit) {
+	o.Group, o.Topic, o.Partition = splitKey(entry.key)
+	o.Offset, o.LeaderEpoch, o.Metadata, o.LogOffset = c.offset, c.leaderEpoch, c.metadata, c.logOffset
+	o.CommitTimestamp, o.ExpireTimestamp, o.TopicID = c.commitTimestamp, c.expireTimestamp, t.topicIDs[c.topicID]
+}
+
+func compareKeys(a, b string) int {
+	if c := strings.Compare(a[2:groupEnd(a)], b[2:groupEnd(b)]); c != 0 {
+		return c
+	}
+	_, topicA, partitionA := splitKey(a)
+	_, topicB, partitionB := splitKey(b)
+	return cmp.Or(strings.Compare(topicA, topicB), cmp.Compare(partitionA, partitionB))
+}
+
+// sorted returns the slots in use, by group, topic and partition.
+func (t *offsetTable) sorted() []int32 {
+	if t.order == nil {
+		t.order = make([]int32, 0, len(t.slots))
+		for slot := range t.used {
+			if t.at(slot).key != "" {
+				t.order = append(t.order, slot)
+			}
+		}
+		slices.SortFunc(t.order, func(a, b int32) int { return compareKeys(t.at(a).key, t.at(b).key) })
+	}
+	return t.order
+}

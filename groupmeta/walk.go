@@ -1,0 +1,166 @@
+package groupmeta
+
+import (
+	"iter"
+	"strconv"
+)
+
+// FieldKind says what a [Field] holds.
+type FieldKind uint8
+
+// The kinds of field. A struct or a list is followed by its contents and then
+// by its end.
+const (
+	// FieldNull is a null of any type.
+	FieldNull FieldKind = iota
+	// FieldInt is a number, in Int.
+	FieldInt
+	// FieldBool is false or true, as 0 or 1 in Int.
+	FieldBool
+	// FieldString is text, in Bytes. Nothing guarantees that it is UTF-8.
+	FieldString
+	// FieldBytes is binary data, in Bytes. See [Field.Payload].
+	FieldBytes
+	// FieldUUID is a topic id, as 16 bytes in Bytes.
+	FieldUUID
+	// FieldStruct starts a struct.
+	FieldStruct
+	// FieldStructEnd ends a struct.
+	FieldStructEnd
+	// FieldList starts a list.
+	FieldList
+	// FieldListEnd ends a list.
+	FieldListEnd
+)
+
+// String names the kind.
+func (k FieldKind) String() string {
+	if k > FieldListEnd {
+		return "kind " + strconv.Itoa(int(k))
+	}
+	return [...]string{"null", "int", "bool", "string", "bytes", "uuid", "struct", "struct end", "list", "list end"}[k]
+}
+
+// Field is one step of a walk over a value. It is valid until the next step.
+type Field struct {
+	// Name is the field's name in snake case, and KafkaName the one in Kafka's
+	// JSON. Both are empty for an item of a list and for an end.
+	Name, KafkaName string
+	// Kind says which of Int and Bytes holds the field's value, if either does.
+	Kind  FieldKind
+	Int   int64
+	Bytes []byte
+	// Default says that this is, or lies within, a tagged field that is absent
+	// or has its default value. Kafka's JSON leaves those out.
+	Default bool
+
+	role   payloadRole
+	walker *walker
+}
+
+// Fields walks the fields of the value in wire order: those that its version
+// and layout have. It yields nothing unless Decode succeeded.
+func (v *Value) Fields() iter.Seq[*Field] {
+	return func(yield func(*Field) bool) {
+		if v.data == nil {
+			return
+		}
+		layout := v.Version
+		if v.EarlyAccess {
+			layout = earlyLayout
+		}
+		if v.keyType.IsOffsetCommit() {
+			v.decodeAs(layout) // Decode took its short cut.
+		}
+		v.walker.start(yield, consumerProtocol)
+		if group, ok := v.body().(*groupMetadata); ok {
+			v.walker.protocol = protocolOf(group.protocolType)
+		}
+		v.body().walk(&v.walker, layout)
+	}
+}
+
+// Payload walks the bytes that a member of a classic group wrote as its
+// subscription or assignment. Those of consumers, Kafka Connect and Schema
+// Registry are understood. It reports false for any other field, and for a
+// payload that is empty or does not parse.
+func (f *Field) Payload() (iter.Seq[*Field], bool) {
+	if f.role == 0 {
+		return nil, false
+	}
+	outer := f.walker
+	if outer.inner == nil {
+		outer.inner = new(walker)
+		outer.walkInner = outer.inner.walkPayload
+	}
+	if err := outer.inner.decoded.decode(outer.protocol, f.role, f.Bytes); err != nil || outer.inner.decoded.body == nil {
+		return nil, false
+	}
+	outer.inner.protocol = outer.protocol
+	return outer.walkInner, true
+}
+
+// walker turns the calls of the generated walks into Fields.
+type walker struct {
+	yield     func(*Field) bool // Nil once it has asked to stop.
+	field     Field
+	atDefault bool
+	protocol  protocol
+
+	// decoded is the payload that this walker walks, if it is an inner one.
+	decoded payload
+	inner   *walker
+	// walkInner is kept because a method value allocates each time it is made.
+	walkInner iter.Seq[*Field]
+}
+
+func (w *walker) start(yield func(*Field) bool, protocol protocol) {
+	w.yield, w.protocol, w.atDefault, w.field.walker = yield, protocol, false, w
+}
+
+func (w *walker) walkPayload(yield func(*Field) bool) {
+	w.start(yield, w.protocol)
+	if w.protocol != registryProtocol {
+		w.number("version", "version", int64(w.decoded.version))
+	}
+	w.decoded.body.walk(w, w.decoded.layout)
+}
+
+func (w *walker) emit(name, kafkaName string, kind FieldKind, number int64, data []byte, role payloadRole) {
+	f := &w.field
+	f.Name, f.KafkaName, f.Kind, f.Int, f.Bytes, f.Default, f.role = name, kafkaName, kind, number, data, w.atDefault, role
+	if w.yield != nil && !w.yield(f) {
+		w.yield = nil
+	}
+}
+
+func (w *walker) mark(name, kafkaName string, kind FieldKind) {
+	w.emit(name, kafkaName, kind, 0, nil, 0)
+}
+
+func (w *walker) end(kind FieldKind) { w.emit("", "", kind, 0, nil, 0) }
+
+func (w *walker) number(name, kafkaName string, n int64) {
+	w.emit(name, kafkaName, FieldInt, n, nil, 0)
+}
+
+func (w *walker) uuid(name, kafkaName string, id *TopicID) {
+	w.emit(name, kafkaName, FieldUUID, 0, id[:], 0)
+}
+
+func (w *walker) text(name, kafkaName string, s []byte) {
+	w.emit(name, kafkaName, unlessNull(FieldString, s), 0, s, 0)
+}
+
+func (w *walker) bytes(name, kafkaName string, b []byte) { w.payload(name, kafkaName, b, 0) }
+
+func (w *walker) payload(name, kafkaName string, b []byte, role payloadRole) {
+	w.emit(name, kafkaName, unlessNull(FieldBytes, b), 0, b, role)
+}
+
+func unlessNull(kind FieldKind, data []byte) FieldKind {
+	if data == nil {
+		return FieldNull
+	}
+	return kind
+}
