@@ -1,0 +1,66 @@
+package kafkatest
+
+import "fmt"
+
+// Offset is a committed offset. Its JSON names are those of `offsetdig offsets`.
+type Offset struct {
+	Group       string `json:"group"`
+	Topic       string `json:"topic"`
+	Partition   int32  `json:"partition"`
+	Offset      int64  `json:"offset"`
+	LeaderEpoch int32  `json:"leader_epoch"` // -1 for none
+	Metadata    string `json:"metadata"`
+}
+
+type request struct {
+	Op         string   `json:"op"`
+	Topic      string   `json:"topic"`
+	Partitions int      `json:"partitions"`
+	Records    int      `json:"records"`
+	Config     []string `json:"config"`
+	Offsets    []Offset `json:"offsets"`
+}
+
+type reply struct {
+	Error   string   `json:"error"`
+	Offsets []Offset `json:"offsets"`
+}
+
+// CreateTopic creates a topic and writes the given number of records to each of its partitions.
+func (b *Broker) CreateTopic(topic string, partitions, records int) error {
+	if err := b.do(request{Op: "create", Topic: topic, Partitions: partitions}); err != nil {
+		return err
+	}
+	return b.do(request{Op: "produce", Topic: topic, Partitions: partitions, Records: records})
+}
+
+// Commit commits offsets of one group, in one request.
+func (b *Broker) Commit(offsets ...Offset) error {
+	return b.do(request{Op: "commit", Offsets: offsets})
+}
+
+// DeleteOffsets deletes offsets of one group, in one request.
+func (b *Broker) DeleteOffsets(offsets ...Offset) error {
+	return b.do(request{Op: "delete", Offsets: offsets})
+}
+
+// Offsets returns what the coordinator serves for every consumer group, in no order.
+func (b *Broker) Offsets() ([]Offset, error) {
+	answer, err := b.ask(request{Op: "offsets"})
+	return answer.Offsets, err
+}
+
+func (b *Broker) do(r request) error {
+	_, err := b.ask(r)
+	return err
+}
+
+func (b *Broker) ask(r request) (answer reply, err error) {
+	if b.requests.Encode(r) != nil || b.replies.Decode(&answer) != nil {
+		return answer, b.failure(fmt.Sprintf("did not answer the %s request", r.Op))
+	}
+	if answer.Error != "" {
+		return answer, fmt.Errorf("the broker refused the %s request: %s", r.Op, answer.Error)
+	}
+	return answer, nil
+}

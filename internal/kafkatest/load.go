@@ -1,0 +1,110 @@
+package kafkatest
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"time"
+)
+
+const offsetsTopic = "__consumer_offsets"
+
+// CreateOffsetsTopic creates an empty __consumer_offsets with the given NAME=VALUE topic settings.
+// Groups are placed by offsets.topic.num.partitions, so give the broker the same count.
+func (b *Broker) CreateOffsetsTopic(logPartitions int, config ...string) error {
+	_, err := b.addPartitions(logPartitions, config)
+	return err
+}
+
+// Load adds a partition to __consumer_offsets for each directory, holding a copy of its .log
+// files, and waits for the coordinator to load them. It returns the time that the broker's log
+// gives for each load, less any wait in the queue.
+func (b *Broker) Load(dirs ...string) ([]time.Duration, error) {
+	// A running broker takes over the segments that it finds where it is about to create a partition.
+	for i, dir := range dirs {
+		if err := copySegments(dir, filepath.Join(b.LogDir, fmt.Sprint(offsetsTopic, "-", b.logPartitions+i))); err != nil {
+			return nil, err
+		}
+	}
+	const neverClean = "min.compaction.lag.ms=9000000000000"
+	return b.addPartitions(len(dirs), []string{neverClean})
+}
+
+func (b *Broker) addPartitions(count int, config []string) ([]time.Duration, error) {
+	first := b.logPartitions
+	b.logPartitions += count
+	r := request{Op: "grow", Topic: offsetsTopic, Partitions: b.logPartitions}
+	if first == 0 {
+		r.Op, r.Config = "create", append([]string{"cleanup.policy=compact"}, config...)
+	}
+	if err := b.do(r); err != nil {
+		return nil, err
+	}
+
+	times := make([]time.Duration, count)
+	var failed error
+	err := b.await("the load of every partition", func(line string) bool {
+		if loadFailed.MatchString(line) {
+			failed = errors.New("the broker could not load a partition: " + line)
+		} else if logPartition, took, ok := parseLoad(line); ok && logPartition >= first {
+			times[logPartition-first] = took
+			count--
+		}
+		return failed != nil || count == 0
+	})
+	return times, errors.Join(err, failed)
+}
+
+var (
+	loadFailed   = regexp.MustCompile(`(Failed to load|Error loading|Error creating log).* ` + offsetsTopic + `-\d`)
+	loadFinished = regexp.MustCompile(`Finished loading .* from ` + offsetsTopic + `-(\d+) .*?in (\d+) ?m.* (\d+) ?m\w+ was spent in the scheduler`)
+)
+
+// parseLoad reads the line that either coordinator logs at the end of a load.
+func parseLoad(line string) (logPartition int, took time.Duration, ok bool) {
+	m := loadFinished.FindStringSubmatch(line)
+	if m == nil {
+		return 0, 0, false
+	}
+	logPartition, _ = strconv.Atoi(m[1]) // the pattern lets only numbers through
+	total, _ := strconv.Atoi(m[2])
+	queued, _ := strconv.Atoi(m[3])
+	return logPartition, time.Duration(total-queued) * time.Millisecond, true
+}
+
+// copySegments copies rather than links, because a broker writes to the logs that it loads.
+func copySegments(from, to string) error {
+	entries, err := os.ReadDir(from)
+	if err != nil {
+		return err
+	}
+	if err := os.Mkdir(to, 0o755); err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		if filepath.Ext(entry.Name()) != ".log" {
+			continue
+		}
+		if err := copyFile(filepath.Join(from, entry.Name()), filepath.Join(to, entry.Name())); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func copyFile(from, to string) error {
+	in, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	out, err := os.Create(to)
+	if err != nil {
+		return errors.Join(err, in.Close())
+	}
+	_, err = io.Copy(out, in)
+	return errors.Join(err, in.Close(), out.Close())
+}

@@ -1,0 +1,112 @@
+// Package kafkatest runs Apache Kafka itself, for the conformance tests and the benchmark: its
+// command-line tools, and a throw-away broker on loopback. It needs a JDK, 17 or later, and Maven.
+package kafkatest
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+)
+
+// DefaultRelease is the release whose behaviour offsetdig follows.
+const DefaultRelease = "4.4.0"
+
+// Release is the jars of one Kafka release.
+type Release struct {
+	major, minor int
+	libs         string
+}
+
+var versionPattern = regexp.MustCompile(`^(\d{1,3})\.(\d{1,3})\.\d+$`)
+
+// Fetch returns a release, 3.7.0 or later. The first call for it has Maven put its jars in
+// offsetdig-kafka/VERSION/libs under the user's cache directory.
+func Fetch(ctx context.Context, version string) (*Release, error) {
+	parts := versionPattern.FindStringSubmatch(version)
+	if parts == nil {
+		return nil, fmt.Errorf("%q is not a Kafka release such as %s", version, DefaultRelease)
+	}
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return nil, err
+	}
+	r := &Release{libs: filepath.Join(cache, "offsetdig-kafka", version, "libs")}
+	r.major, _ = strconv.Atoi(parts[1]) // the pattern lets only numbers through
+	r.minor, _ = strconv.Atoi(parts[2])
+	if r.before(3, 7) {
+		return nil, fmt.Errorf("cannot start Kafka %s: the oldest release supported is 3.7.0", version)
+	}
+	if _, err := os.Stat(r.libs); err == nil {
+		return r, nil
+	}
+	if err := r.download(ctx, version); err != nil {
+		return nil, fmt.Errorf("fetching Kafka %s with Maven: %w", version, err)
+	}
+	return r, nil
+}
+
+func (r *Release) before(major, minor int) bool {
+	return slices.Compare([]int{r.major, r.minor}, []int{major, minor}) < 0
+}
+
+func (r *Release) download(ctx context.Context, version string) error {
+	const dependency = "<dependency><groupId>%s</groupId><artifactId>%s</artifactId><version>%s</version></dependency>"
+	dependencies := fmt.Sprintf(dependency, "org.apache.kafka", "kafka_2.13", version) +
+		fmt.Sprintf(dependency, "org.apache.kafka", "kafka-tools", version)
+	if !r.before(4, 0) { // kafka-tools no longer brings these along
+		dependencies += fmt.Sprintf(dependency, "org.apache.kafka", "kafka-streams", version) +
+			fmt.Sprintf(dependency, "org.slf4j", "slf4j-simple", "1.7.36")
+	}
+	project := "<project><modelVersion>4.0.0</modelVersion><groupId>offsetdig</groupId><artifactId>kafka</artifactId>" +
+		"<version>1</version><dependencies>" + dependencies + "</dependencies></project>"
+
+	pom := filepath.Join(filepath.Dir(r.libs), "pom.xml")
+	if err := os.MkdirAll(filepath.Dir(pom), 0o755); err != nil {
+		return err
+	}
+	if err := os.WriteFile(pom, []byte(project), 0o644); err != nil {
+		return err
+	}
+	partial := r.libs + ".new" // so that an interrupted download is not taken for a whole one
+	err := run(exec.CommandContext(ctx, "mvn", "-q", "-B", "-f", pom, "dependency:copy-dependencies", "-DoutputDirectory="+partial))
+	if err != nil {
+		return err
+	}
+	return os.Rename(partial, r.libs)
+}
+
+// DumpLog returns the command that runs kafka-dump-log.
+func (r *Release) DumpLog(ctx context.Context, args ...string) *exec.Cmd {
+	if r.before(4, 3) {
+		return r.java(ctx, []string{"kafka.tools.DumpLogSegments"}, args...)
+	}
+	return r.java(ctx, []string{"org.apache.kafka.tools.DumpLogSegments"}, args...)
+}
+
+// ConsumerGroups returns the command that runs kafka-consumer-groups.
+func (r *Release) ConsumerGroups(ctx context.Context, args ...string) *exec.Cmd {
+	if r.before(3, 8) {
+		return r.java(ctx, []string{"kafka.admin.ConsumerGroupCommand"}, args...)
+	}
+	return r.java(ctx, []string{"org.apache.kafka.tools.consumer.group.ConsumerGroupCommand"}, args...)
+}
+
+// java returns a command that runs main: any JVM options, then a class or a source file.
+func (r *Release) java(ctx context.Context, main []string, args ...string) *exec.Cmd {
+	options := []string{"-Xmx1g", "-Dfile.encoding=UTF-8", "-cp", filepath.Join(r.libs, "*")}
+	cmd := exec.CommandContext(ctx, "java", slices.Concat(options, main, args)...)
+	cmd.Env = append(os.Environ(), "LC_ALL=C.UTF-8") // the locale decides how Java reads its arguments
+	return cmd
+}
+
+func run(cmd *exec.Cmd) error {
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("%w\n%s", err, out)
+	}
+	return nil
+}
