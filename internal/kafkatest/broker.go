@@ -79,7 +79,7 @@ func (r *Release) Start(ctx context.Context, dir string, settings ...string) (*B
 
 	ctx, cancel := context.WithCancel(ctx)
 	b.stop = cancel
-	node := r.java(ctx, []string{"-Dlog4j.configuration=file:" + log4j, source}, config, address)
+	node := r.java(ctx, []string{logLevel + "info", "-Dlog4j.configuration=file:" + log4j, source}, config, address)
 	if err := b.launch(node, filepath.Join(dir, "server.log")); err != nil {
 		cancel()
 		return nil, err

@@ -96,9 +96,11 @@ func (r *Release) ConsumerGroups(ctx context.Context, args ...string) *exec.Cmd 
 	return r.java(ctx, []string{"org.apache.kafka.tools.consumer.group.ConsumerGroupCommand"}, args...)
 }
 
+const logLevel = "-Dorg.slf4j.simpleLogger.defaultLogLevel=" // from 4.0; the last one given counts
+
 // java returns a command that runs main: any JVM options, then a class or a source file.
 func (r *Release) java(ctx context.Context, main []string, args ...string) *exec.Cmd {
-	options := []string{"-Xmx1g", "-Dfile.encoding=UTF-8", "-cp", filepath.Join(r.libs, "*")}
+	options := []string{"-Xmx1g", "-Dfile.encoding=UTF-8", logLevel + "warn", "-cp", filepath.Join(r.libs, "*")}
 	cmd := exec.CommandContext(ctx, "java", slices.Concat(options, main, args)...)
 	cmd.Env = append(os.Environ(), "LC_ALL=C.UTF-8") // the locale decides how Java reads its arguments
 	return cmd
