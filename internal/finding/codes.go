@@ -1,0 +1,59 @@
+package finding
+
+// Code is the kind of a finding. Those that check prints are part of its output format.
+type Code string
+
+// Faults of the files.
+const (
+	BadCRC              Code = "bad_crc"
+	BadFraming          Code = "bad_framing"
+	TornTail            Code = "torn_tail"
+	BadLogOffset        Code = "bad_log_offset"
+	BatchOverLimit      Code = "batch_over_limit"
+	UndecodableRecord   Code = "undecodable_record"
+	UnknownRecord       Code = "unknown_record"
+	BadIndex            Code = "bad_index"
+	BadCheckpoint       Code = "bad_checkpoint"
+	MissingRecords      Code = "missing_records"
+	UnreadableFile      Code = "unreadable_file"
+	ForeignFile         Code = "foreign_file"
+	OverlappingSegments Code = "overlapping_segments"
+	LeftoverFiles       Code = "leftover_files"
+)
+
+// Faults of the cluster that wrote the files.
+const (
+	OpenTransaction    Code = "open_transaction"
+	HangingTransaction Code = "hanging_transaction"
+	CleanerBehind      Code = "cleaner_behind"
+	LargeActiveSegment Code = "large_active_segment"
+	ThrowawayGroups    Code = "throwaway_groups"
+	FrequentCommits    Code = "frequent_commits"
+	LargeBatch         Code = "large_batch"
+	MisplacedGroup     Code = "misplaced_group"
+	GroupConflict      Code = "group_conflict"
+	NegativeOffset     Code = "negative_offset"
+	OffsetOutOfRange   Code = "offset_out_of_range"
+	ReplicaBehind      Code = "replica_behind"
+	ReplicaDiverged    Code = "replica_diverged"
+)
+
+// Remarks on one run's answer, which only ever go to stderr.
+const (
+	// Remark is said once, or once for each thing that the user named.
+	Remark Code = ""
+	// HistoryCompacted is a past that compaction has partly erased.
+	HistoryCompacted Code = "history_compacted"
+	// LogChanged is a live broker changing files during the read.
+	LogChanged Code = "log_changed"
+	// NoOffset is an assigned partition without a committed offset.
+	NoOffset Code = "no_offset"
+	// BadPayload is a member's subscription or assignment that does not parse.
+	BadPayload Code = "bad_payload"
+	// ResetClamped, ResetBlocked, ResetLosesMetadata and ResetLeftOut are the
+	// ways in which a reset file can fall short.
+	ResetClamped       Code = "reset_clamped"
+	ResetBlocked       Code = "reset_blocked"
+	ResetLosesMetadata Code = "reset_loses_metadata"
+	ResetLeftOut       Code = "reset_left_out"
+)

@@ -1,0 +1,90 @@
+// Package finding is how every layer says what it skipped, guessed or found
+// wrong. The check command prints findings as its answer, and the others print
+// them on stderr.
+package finding
+
+import (
+	"fmt"
+
+	"github.com/offsetdig/offsetdig/internal/optional"
+)
+
+// Severity orders findings.
+type Severity uint8
+
+// The severities, mildest first.
+const (
+	// Note is worth knowing and is no fault.
+	Note Severity = iota
+	// Warning is a fault that leaves the answer whole.
+	Warning
+	// Error is a fault after which the answer may be incomplete.
+	Error
+)
+
+// String returns the severity as it is printed.
+func (s Severity) String() string { return [...]string{"note", "warning", "error"}[s] }
+
+// Finding is one thing to tell the user.
+type Finding struct {
+	Severity Severity
+	Code     Code
+	// Message states the evidence, and names the file if there is one.
+	Message string
+	// Remedy says what to do, if anything can be done.
+	Remedy string
+
+	File           string
+	LogPartition   optional.Value[int]
+	Position       optional.Value[int64]
+	Group          optional.Value[string]
+	ProducerID     optional.Value[int64]
+	FirstLogOffset optional.Value[int64]
+}
+
+// Reporter receives findings, in a repeatable order and from one goroutine at a time.
+type Reporter func(Finding)
+
+// Discard is the Reporter for a second look at files whose faults have been reported.
+func Discard(Finding) {}
+
+// New returns a finding with a formatted message.
+func New(severity Severity, code Code, format string, args ...any) Finding {
+	return Finding{Severity: severity, Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// Fix sets the remedy.
+func (f Finding) Fix(format string, args ...any) Finding {
+	f.Remedy = fmt.Sprintf(format, args...)
+	return f
+}
+
+// In names the file or directory concerned, and starts the message with it.
+func (f Finding) In(path string) Finding {
+	f.File, f.Message = path, path+": "+f.Message
+	return f
+}
+
+// At sets the byte position in the file.
+func (f Finding) At(position int64) Finding {
+	f.Position = optional.Of(position)
+	return f
+}
+
+// Of sets the log partition, unless it is unknown (negative).
+func (f Finding) Of(logPartition int) Finding {
+	f.LogPartition = optional.If(logPartition, logPartition >= 0)
+	return f
+}
+
+// From sets the first log offset concerned, unless it is unknown (negative).
+func (f Finding) From(logOffset int64) Finding {
+	f.FirstLogOffset = optional.If(logOffset, logOffset >= 0)
+	return f
+}
+
+// About sets the group concerned.
+func (f Finding) About(group string) Finding {
+	f.Group = optional.Of(group)
+	return f
+}

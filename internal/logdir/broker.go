@@ -1,0 +1,69 @@
+package logdir
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+
+	"github.com/offsetdig/offsetdig/internal/finding"
+)
+
+// Broker is the directory above a partition's, and what its files say if it is
+// a log directory.
+type Broker struct {
+	Dir string
+	Identity
+
+	place
+	highWatermarks, cleanerPoints, logStarts checkpoint
+	// noted keeps a broken file from being reported again after each change.
+	noted map[string]bool
+}
+
+// place is what is needed to read more files later.
+type place struct {
+	tree    tree
+	options *Options
+}
+
+// checkpoint is one of a log directory's checkpoint files.
+type checkpoint struct {
+	offsets map[TopicPartition]int64 // Nil if the file is absent or broken.
+	broken  bool
+}
+
+func newBroker(at place, dir string) *Broker {
+	b := &Broker{Dir: dir, place: at, noted: map[string]bool{}}
+	b.Identity, _ = readParsed(b, filepath.Join(dir, propertiesFile), ParseIdentity)
+	b.logStarts = b.readCheckpoint(logStartFile)
+	b.refresh()
+	return b
+}
+
+// refresh must come before the segments are listed. On a live broker the high
+// watermark would otherwise lie past their end.
+func (b *Broker) refresh() {
+	b.highWatermarks, b.cleanerPoints = b.readCheckpoint(highWatermarkFile), b.readCheckpoint(cleanerFile)
+}
+
+func (b *Broker) readCheckpoint(name string) checkpoint {
+	offsets, err := readParsed(b, filepath.Join(b.Dir, name), ParseOffsetCheckpoint)
+	return checkpoint{offsets: offsets, broken: err != nil && !errors.Is(err, fs.ErrNotExist)}
+}
+
+// isLogDir reports whether the directory has a broker's own files.
+func (b *Broker) isLogDir() bool { return b.BrokerID != "" || b.highWatermarks.offsets != nil }
+
+// readParsed reads one of a broker's text files. It reports any failure but absence.
+func readParsed[T any](b *Broker, path string, parse func([]byte) (T, error)) (value T, err error) {
+	data, err := readSmall(b.tree, path)
+	if err == nil {
+		value, err = parse(data)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && !b.noted[path] {
+		b.noted[path] = true
+		b.options.Report(finding.New(finding.Warning, finding.BadCheckpoint, "not used: %v", Cause(err)).In(path).
+			Fix("copy it again, byte for byte"))
+	}
+	return value, err
+}

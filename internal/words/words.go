@@ -1,0 +1,113 @@
+// Package words puts numbers, times and names into messages for people.
+package words
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+)
+
+// Count returns a number with its noun: "1 file", "3 directories".
+func Count[N int | int64](n N, noun string) string {
+	switch {
+	case n == 1:
+	case strings.HasSuffix(noun, "y") && !strings.HasSuffix(noun, "ey"):
+		noun = strings.TrimSuffix(noun, "y") + "ies"
+	case strings.HasSuffix(noun, "ch"):
+		noun += "es"
+	default:
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// Some lists the first few items and counts the rest.
+func Some[T any](items []T, name func(T) string) string {
+	const shown = 5
+	var names []string
+	for _, item := range items[:min(len(items), shown)] {
+		names = append(names, name(item))
+	}
+	if len(items) > shown {
+		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(items)-shown)
+	}
+	return strings.Join(names, ", ")
+}
+
+// Bytes returns a size in binary units: "512 B", "1.5 MiB".
+func Bytes(n int64) string {
+	if n < 1024 {
+		return fmt.Sprintf("%d B", n)
+	}
+	size, unit := float64(n)/1024, 0
+	for size >= 1024 {
+		size, unit = size/1024, unit+1
+	}
+	return fmt.Sprintf("%.1f %ciB", size, "KMGTPE"[unit])
+}
+
+// TimeLayout is RFC 3339 with milliseconds.
+const TimeLayout = "2006-01-02T15:04:05.000Z07:00"
+
+// Time returns epoch milliseconds in UTC, as --at takes them.
+func Time(millis int64) string {
+	if millis < 0 {
+		return "an unknown time"
+	}
+	return time.UnixMilli(millis).UTC().Format(TimeLayout)
+}
+
+// Duration returns milliseconds in their two largest units: "3d 4h", "12s".
+func Duration(millis int64) string {
+	switch seconds := millis / 1000; {
+	case seconds < 1:
+		return fmt.Sprintf("%dms", millis)
+	case seconds < 60:
+		return fmt.Sprintf("%ds", seconds)
+	case seconds < 3600:
+		return fmt.Sprintf("%dm %ds", seconds/60, seconds%60)
+	case seconds < 86400:
+		return fmt.Sprintf("%dh %dm", seconds/3600, seconds%3600/60)
+	default:
+		return fmt.Sprintf("%dd %dh", seconds/86400, seconds%86400/3600)
+	}
+}
+
+// Printable escapes whatever a terminal would act on or hide.
+func Printable(s string) string {
+	var out strings.Builder
+	for len(s) > 0 {
+		r, size := utf8.DecodeRuneInString(s)
+		if strconv.IsPrint(r) && (r != utf8.RuneError || size > 1) {
+			out.WriteString(s[:size])
+		} else {
+			quoted := strconv.Quote(s[:size])
+			out.WriteString(quoted[1 : len(quoted)-1])
+		}
+		s = s[size:]
+	}
+	return out.String()
+}
+
+// Shell quotes an argument for bash and zsh, so that a suggested command can be
+// pasted whatever a client called its group.
+func Shell(s string) string {
+	const safe = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.,:/@+="
+	if s != "" && s[0] != '=' && strings.Trim(s, safe) == "" {
+		return s
+	}
+	if Printable(s) == s {
+		return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
+	}
+	var out strings.Builder
+	for i := range len(s) {
+		if c := s[i]; c == ' ' || strings.IndexByte(safe, c) >= 0 {
+			out.WriteByte(c)
+		} else {
+			fmt.Fprintf(&out, `\x%02x`, c)
+		}
+	}
+	return "$'" + out.String() + "'"
+}
