@@ -209,6 +209,9 @@ func (c *Cursor) Tag() (id, end int) {
 	if !c.OK() {
 		return -1, len(c.data)
 	}
+	if size == 0 { // No known field is empty, and EndTag would see nothing left of it.
+		c.SkippedTags = true
+	}
 	return id, c.pos + size
 }
 

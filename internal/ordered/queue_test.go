@@ -1,0 +1,75 @@
+package ordered_test
+
+import (
+	"sync/atomic"
+	"testing"
+
+	"github.com/offsetdig/offsetdig/internal/ordered"
+)
+
+type job struct {
+	number, square int
+	after, done    chan struct{}
+}
+
+func TestJobsComeBackInOrderThoughTheyFinishInReverse(t *testing.T) {
+	var q ordered.Queue[job]
+	first := make(chan struct{})
+	done := first
+	for i := range 5 {
+		j := q.Prepare()
+		*j = job{number: i, done: done, after: make(chan struct{})}
+		done = j.after
+		q.Start(func(j *job) {
+			<-j.after
+			j.square = j.number * j.number
+			close(j.done)
+		})
+	}
+	close(done)
+	<-first
+	for i := range 5 {
+		if q.Len() != 5-i {
+			t.Fatalf("Len = %d, want %d", q.Len(), 5-i)
+		}
+		if j := q.Next(); j.number != i || j.square != i*i {
+			t.Fatalf("job %d came back as %+v", i, j)
+		}
+	}
+}
+
+func TestAJobIsReusedOnlyAfterTheFollowingNext(t *testing.T) {
+	var q ordered.Queue[job]
+	start := func() *job {
+		j := q.Prepare()
+		q.Start(func(*job) {})
+		return j
+	}
+	start()
+	lent := q.Next()
+	if start() == lent {
+		t.Fatal("the job that the caller holds was started again")
+	}
+	q.Next()
+	if start() != lent {
+		t.Error("a finished job was not reused")
+	}
+	q.Discard()
+}
+
+func TestDiscardWaitsAndLeavesAUsableQueue(t *testing.T) {
+	var q ordered.Queue[job]
+	var finished atomic.Int32
+	for range 8 {
+		q.Prepare()
+		q.Start(func(*job) { finished.Add(1) })
+	}
+	if q.Discard(); finished.Load() != 8 || q.Len() != 0 {
+		t.Fatalf("%d jobs finished and %d are left, want 8 and 0", finished.Load(), q.Len())
+	}
+	q.Prepare().number = 7
+	q.Start(func(j *job) { j.square = j.number * j.number })
+	if got := q.Next().square; got != 49 {
+		t.Errorf("the next job gave %d, want 49", got)
+	}
+}
