@@ -101,6 +101,9 @@ func (b *Batch) Records() iter.Seq2[*Record, error] {
 		if damage != nil {
 			damage.Position, damage.End = b.Position, b.Position+int64(b.Size)
 			damage.FirstOffset, damage.NextOffset = b.BaseOffset, b.LastOffset+1
+			if b.Magic < 2 && b.Codec != None {
+				damage.FirstOffset = -1
+			}
 			yield(nil, damage)
 		}
 	}

@@ -94,7 +94,12 @@ func (f *inflater) inflateZstd(in []byte) (err error) {
 			return err
 		}
 	}
-	// Kafka's frames do not state their size, so try ever larger buffers.
+	most, err := zstdBound(in)
+	if err != nil {
+		return err
+	}
+	// Kafka's frames do not state their size, so try ever larger buffers. The
+	// decoder's errors do not tell a buffer too small from bad data; the bound does.
 	for need := 1; ; need = cap(f.out) + 1 {
 		room := f.room(need)
 		out, err := f.zstd.DecodeAll(in, room[:0])
@@ -102,13 +107,44 @@ func (f *inflater) inflateZstd(in []byte) (err error) {
 			f.out = out
 			return nil
 		}
-		if !errors.Is(err, zstd.ErrDecoderSizeExceeded) {
+		if int64(len(room)) >= most {
 			return err
 		}
 		if len(room) > f.limit {
 			return errOverLimit
 		}
 	}
+}
+
+// zstdBound returns the most that a stream can inflate to, by the headers of its blocks.
+func zstdBound(in []byte) (most int64, err error) {
+	const repeatedByte, compressed, fullBlock = 1, 2, 128 << 10
+	for len(in) > 0 {
+		var frame zstd.Header
+		if in, err = frame.DecodeAndStrip(in); err != nil {
+			return 0, err
+		}
+		skip := int64(frame.SkippableSize)
+		for last := frame.Skippable; !last; {
+			if int64(len(in)) < skip+3 {
+				return 0, errBadFrame
+			}
+			word := int64(in[skip]) | int64(in[skip+1])<<8 | int64(in[skip+2])<<16
+			stored, inflated := word>>3, word>>3
+			switch word >> 1 & 3 {
+			case repeatedByte:
+				stored = 1
+			case compressed:
+				inflated = fullBlock
+			}
+			last, skip, most = word&1 != 0, skip+3+stored, most+inflated
+		}
+		if frame.HasCheckSum {
+			skip += 4
+		}
+		in = in[min(skip, int64(len(in))):]
+	}
+	return most, nil
 }
 
 // inflateSnappy takes xerial's framing, which Java writes, or one raw block.

@@ -73,7 +73,7 @@ func (r *Reader) next() (*Batch, error) {
 	r.parser.MaxBatchBytes = r.MaxBatchBytes
 	size, damage := frame(r.window.view(at, headerSize), r.window.size-at, r.parser.limit())
 	if damage != nil {
-		if damage.Kind == BadFraming && r.window.zeroFrom(at) {
+		if size <= prefixSize && r.window.zeroFrom(at) {
 			return nil, io.EOF
 		}
 		return r.resume(damage, size)
@@ -85,23 +85,20 @@ func (r *Reader) next() (*Batch, error) {
 		r.wasted += size
 		return r.resume(damaged(BadCRC, "crc", "it does not match the batch's bytes"), size)
 	}
-	// The extra bytes are the next header, for checkOrder.
-	data := r.window.view(at, int(size)+headerSize)
-	batch, damage := r.parser.parse(data)
+	batch, damage := r.parser.parse(r.window.view(at, int(size)))
 	if damage != nil {
 		r.wasted += size
 		return r.resume(damage, size)
 	}
 	batch.Position, r.position = at, at+size
-	if damage := r.checkOrder(batch, data[size:]); damage != nil {
+	if damage := r.checkOrder(batch); damage != nil {
 		return batch, damage
 	}
 	return batch, nil
 }
 
-// checkOrder notices a changed base offset. One that grew shows only against
-// the batch after it, which then fits where this one should have ended.
-func (r *Reader) checkOrder(batch *Batch, following []byte) *DamageError {
+// checkOrder notices a changed base offset.
+func (r *Reader) checkOrder(batch *Batch) *DamageError {
 	expected := max(r.nextOffset, 0)
 	var reason string
 	switch {
@@ -110,9 +107,8 @@ func (r *Reader) checkOrder(batch *Batch, following []byte) *DamageError {
 		if batch.BaseOffset >= 0 {
 			r.nextOffset = batch.LastOffset + 1
 		}
-	case batch.BaseOffset > expected && plausibleHeader(following) &&
-		int64At(following, 0) > expected && int64At(following, 0) <= batch.LastOffset:
-		reason = fmt.Sprintf("it is %d although the next batch starts at %d", batch.BaseOffset, int64At(following, 0))
+	case batch.BaseOffset > expected && r.wasRaised(batch, expected):
+		reason = fmt.Sprintf("it is %d although the next batch starts at %d", batch.BaseOffset, int64At(r.window.glance(r.position), 0))
 	default:
 		r.nextOffset = batch.LastOffset + 1
 		return nil
@@ -120,4 +116,17 @@ func (r *Reader) checkOrder(batch *Batch, following []byte) *DamageError {
 	damage := damaged(BadOffset, "base offset", reason)
 	damage.Position, damage.End = batch.Position, r.position
 	return damage
+}
+
+// wasRaised tells an offset that grew from a gap that compaction left: the next
+// batch then fits where this one should have ended. It does so too if its own
+// offset fell, but then the batch after that goes on from this one.
+func (r *Reader) wasRaised(batch *Batch, expected int64) bool {
+	second := r.window.glance(r.position)
+	if !plausibleHeader(second) || int64At(second, 0) <= expected || int64At(second, 0) > batch.LastOffset {
+		return false
+	}
+	afterSecond := lastOffset(second) + 1
+	third := r.window.glance(r.position + storedSize(second))
+	return !plausibleHeader(third) || int64At(third, 0) == afterSecond || int64At(third, 0) <= batch.LastOffset
 }

@@ -1,17 +1,12 @@
 package recordbatch
 
-import (
-	"math"
-)
-
-// candidateBytes is how much of a possible batch is examined before its CRC.
-const candidateBytes = 128
-
 // wreck is what the header of a damaged batch still says about it.
 type wreck struct {
 	// end is where the batch seems to end. Client data inside it may imitate a batch.
-	end        int64
-	lastOffset int64
+	end                    int64
+	baseOffset, lastOffset int64
+	// credible says that its offsets fit the log, as those of random bytes do not.
+	credible bool
 	// confirmed says that the next batch does start at end.
 	confirmed bool
 }
@@ -26,19 +21,23 @@ func (r *Reader) resume(damage *DamageError, size int64) (*Batch, error) {
 		next = r.search(at+1, remains)
 	}
 	last := next >= r.window.size
+	delimited := next == claimedEnd || last && claimedEnd > at && r.window.zeroFrom(claimedEnd)
 	switch {
 	case damage.Kind == BadCRC && last && claimedEnd < next && r.window.zeroFrom(claimedEnd-8):
 		damage.Kind, damage.Reason = TornTail, "the batch runs out into zeros"
 	case damage.Kind == TornTail && recognized && remains.end == next:
 		damage.Kind = BadFraming // The records are all there, so the length is wrong.
-	case damage.Kind == TornTail && !last, damage.Kind == TooLarge && next != claimedEnd:
+	case damage.Kind == TornTail && !last, damage.Kind == TooLarge && !delimited:
 		damage.Kind = BadFraming
-	case damage.Kind == BadCRC && next != claimedEnd && (!last || !r.window.zeroFrom(claimedEnd)):
+	case damage.Kind == BadCRC && !delimited:
 		damage.Kind, damage.Field, damage.Reason = BadFraming, "length", "the batch fails its CRC and no sound one follows it directly"
 	}
 	damage.Position, damage.End, damage.FirstOffset = at, next, r.nextOffset
 	if head := r.window.peek(next, headerSize); hasHeader(head) {
-		damage.NextOffset = int64At(head, 0)
+		damage.NextOffset = max(int64At(head, 0), -1)
+		if damage.NextOffset < damage.FirstOffset { // One of the two has been changed.
+			damage.FirstOffset = -1
+		}
 	}
 	r.position = next
 
@@ -60,22 +59,36 @@ func (r *Reader) resume(damage *DamageError, size int64) (*Batch, error) {
 
 // inspect reads the header of a damaged batch, if it still looks like one.
 func (r *Reader) inspect(at, size int64) (wreck, bool) {
-	head := r.window.view(at, headerSize)
+	head := r.window.view(at, candidateBytes)
 	if !hasHeader(head) || !plausibleFields(head) || head[magicAt] == 0 && size == prefixSize {
 		return wreck{}, false
 	}
-	remains := wreck{end: at + size, lastOffset: lastOffset(head)}
-	following := r.window.peek(max(at+size, at), headerSize)
-	if size >= int64(minSize[head[magicAt]]) && plausibleHeader(following) && int64At(following, 0) == remains.lastOffset+1 {
+	remains := wreck{end: at + size, baseOffset: int64At(head, 0), lastOffset: lastOffset(head)}
+	if remains.credible = near(r.nextOffset, remains.baseOffset); r.nextOffset < 0 {
+		const trillion = 1 << 40
+		remains.credible = remains.baseOffset < trillion && plausibleHeader(head) && plausibleFirstRecord(head, size)
+	}
+	if size >= int64(minSize[head[magicAt]]) && r.offsetAt(remains.end) == remains.lastOffset+1 {
 		remains.confirmed = true
 		return remains, true
 	}
 	if head[magicAt] == 2 && head[attributesAt+1]&codecMask == 0 {
 		if end, ok := r.recordsEnd(at, int32At(head, countAt)); ok {
-			remains.end = end
+			remains.end, remains.confirmed = end, r.offsetAt(end) == remains.lastOffset+1
 		}
 	}
 	return remains, true
+}
+
+// near reports whether an offset is at or not far above another.
+func near(from, to int64) bool { return from <= to && uint64(to-from) < 1<<16 }
+
+// offsetAt returns the offset of a plausible header, or -1.
+func (r *Reader) offsetAt(at int64) int64 {
+	if head := r.window.peek(at, headerSize); plausibleHeader(head) {
+		return int64At(head, 0)
+	}
+	return -1
 }
 
 // recordsEnd finds the end of an uncompressed batch without its length field,
@@ -94,106 +107,10 @@ func (r *Reader) recordsEnd(batchAt int64, count int32) (int64, bool) {
 	return at, true
 }
 
-// search returns the first position from at on where a sound batch starts, or
-// the size of the segment.
-func (r *Reader) search(at int64, remains wreck) int64 {
-	for at < r.window.size {
-		data := r.window.view(at, firstRead+candidateBytes)
-		for i := range min(firstRead, len(data)-magicAt) {
-			// Most positions fail here: a known magic, and a length that is not zero.
-			if data[i+magicAt] <= 2 && int32At(data, i+lengthAt) > 0 && r.soundAt(at+int64(i), data[i:], remains) {
-				return at + int64(i)
-			}
-		}
-		at += firstRead
-	}
-	return max(r.window.size, r.position)
-}
-
-// soundAt tests a candidate, the cheap tests first. head holds its first bytes.
-func (r *Reader) soundAt(at int64, head []byte, remains wreck) bool {
-	size := storedSize(head)
-	if size > r.window.size-at || !plausibleHeader(head) || !plausibleFirstRecord(head, size) {
-		return false
-	}
-	offset := int64At(head, 0)
-	// The messages inside a wrapper have checksums too, but earlier offsets.
-	if head[magicAt] < 2 && offset < r.nextOffset {
-		return false
-	}
-	// A batch inside the damaged one is a client's data, unless the log goes on from it.
-	if at < remains.end && (offset <= remains.lastOffset || !r.boundaryAt(at+size)) {
-		return false
-	}
-	if !r.affords(at, size) {
-		return false
-	}
-	if r.window.checksumMatches(at, size) {
-		return true
-	}
-	r.wasted += size
-	return false
-}
-
-// boundaryAt reports whether a batch could end at a position.
-func (r *Reader) boundaryAt(at int64) bool {
-	head := r.window.peek(at, headerSize)
-	return len(head) == 0 || plausibleHeader(head) || len(head) == headerSize && [headerSize]byte(head) == [headerSize]byte{}
-}
-
 // affords keeps the work linear: the bytes spent on false batches are capped at
 // a multiple of the position. No candidate may take more than half of what is
 // left, so large false ones cannot starve smaller real ones.
 func (r *Reader) affords(at, size int64) bool {
 	allowance := 4*int64(max(r.parser.limit(), DefaultMaxBatchBytes)) + 8*at
 	return size <= (allowance-r.wasted)/2
-}
-
-// plausibleHeader reports whether Kafka could have written the header at the
-// start of b.
-func plausibleHeader(b []byte) bool {
-	return hasHeader(b) && storedSize(b) >= int64(minSize[b[magicAt]]) && plausibleFields(b)
-}
-
-// plausibleFields is plausibleHeader without the length. It needs hasHeader.
-func plausibleFields(b []byte) bool {
-	if int64At(b, 0) < 0 {
-		return false
-	}
-	if b[magicAt] < 2 {
-		attributes := b[legacyAttributesAt]
-		return attributes&^(codecMask|logAppendTimeFlag) == 0 && Codec(attributes&codecMask) <= LZ4
-	}
-	count, lastDelta := int32At(b, countAt), int32At(b, lastDeltaAt)
-	return b[attributesAt] == 0 && Codec(b[attributesAt+1]&codecMask) <= Zstd &&
-		count >= 0 && int64(count) <= int64(lastDelta)+1 && int64At(b, producerIDAt) >= -1
-}
-
-// plausibleFirstRecord tests what follows a plausible header, as far as b goes.
-func plausibleFirstRecord(b []byte, size int64) bool {
-	if b[magicAt] < 2 {
-		keyAt := legacyTimestampAt + 8*int(b[magicAt])
-		keySize := int64(int32At(b, keyAt))
-		valueAt := int64(keyAt) + 4 + max(keySize, 0)
-		if keySize < -1 || valueAt+4 > size {
-			return false
-		}
-		return valueAt+4 > int64(len(b)) || valueAt+4+int64(max(int32At(b, int(valueAt)), 0)) == size
-	}
-	count, area := int32At(b, countAt), b[headerSize:min(int64(len(b)), size)]
-	switch codec := Codec(b[attributesAt+1] & codecMask); {
-	case count == 0:
-		return size == headerSize || codec != None
-	case codec == None:
-		recordSize, pos := varint(area, 0)
-		if pos >= len(area) || recordSize < 6 || recordSize > math.MaxInt32 || area[pos] != 0 {
-			return false
-		}
-		end := headerSize + int64(pos) + recordSize
-		return end == size || count > 1 && end < size
-	default:
-		// Raw snappy has no signature.
-		signature := [...]string{Gzip: "\x1f\x8b", LZ4: "\x04\x22\x4d\x18", Zstd: "\x28\xb5\x2f\xfd"}[codec]
-		return len(area) >= len(signature) && string(area[:len(signature)]) == signature
-	}
 }

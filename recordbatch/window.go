@@ -52,7 +52,7 @@ func (w *window) view(at int64, n int) []byte {
 	if cap(w.buffer) < want {
 		w.buffer = make([]byte, want, want+want/8)
 	}
-	w.buffer, w.start = w.read(w.buffer[:want], at), at
+	w.buffer, w.start = w.read(w.buffer[:want], at, n), at
 	return w.buffer[:min(n, len(w.buffer))]
 }
 
@@ -65,21 +65,32 @@ func (w *window) peek(at int64, n int) []byte {
 	if cap(w.piece) < n {
 		w.piece = make([]byte, n)
 	}
-	return w.read(w.piece[:n], at)
+	return w.read(w.piece[:n], at, n)
 }
 
-func (w *window) read(into []byte, at int64) []byte {
+// glance peeks at a header that the caller can do without, so it is never an error.
+func (w *window) glance(at int64) []byte {
+	size, err := w.size, w.err
+	head := w.peek(at, headerSize)
+	w.size, w.err = size, err
+	return head
+}
+
+// read fills what it can. Only a failure within the first need bytes is an
+// error yet, so that reading ahead loses nothing that lies before a bad sector.
+func (w *window) read(into []byte, at int64, need int) []byte {
 	if w.err != nil || len(into) == 0 {
 		return into[:0]
 	}
-	if n, err := w.source.ReadAt(into, at); n < len(into) {
+	n, err := w.source.ReadAt(into, at)
+	if n < need {
 		if err == nil || errors.Is(err, io.EOF) {
 			err = io.ErrUnexpectedEOF
 		}
 		w.err, w.size = err, 0
 		return into[:0]
 	}
-	return into
+	return into[:n]
 }
 
 // zeroFrom reports whether only zeros lie between a position and the end.

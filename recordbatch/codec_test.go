@@ -1,0 +1,125 @@
+package recordbatch_test
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"runtime"
+	"testing"
+
+	"github.com/pierrec/lz4/v4"
+
+	"github.com/offsetdig/offsetdig/internal/logtest"
+	"github.com/offsetdig/offsetdig/recordbatch"
+)
+
+// withArea returns a batch of one record whose compressed stream is area.
+func withArea(codec recordbatch.Codec, area []byte) []byte {
+	return edited(edited(plain.batch(0, record("", ""))[:61], 61, area...), 22, byte(codec))
+}
+
+func allocatedBy(work func()) uint64 {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	work()
+	runtime.ReadMemStats(&after)
+	return after.TotalAlloc - before.TotalAlloc
+}
+
+func firstError(p *recordbatch.Parser, data []byte) error {
+	batch, err := p.Parse(data)
+	if err != nil {
+		return err
+	}
+	for _, err := range batch.Records() {
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func TestTheLimitIsExact(t *testing.T) {
+	r := logtest.Record{Value: bytes.Repeat([]byte("0123456789"), 15_000)}
+	for _, f := range formats {
+		t.Run(f.String(), func(t *testing.T) {
+			size := len(format{magic: f.magic}.batch(0, r))
+			if f.magic == logtest.Magic2 && f.codec != logtest.None {
+				size -= 61 // The header is not compressed.
+			}
+			data := f.batch(0, r)
+			if err := firstError(&recordbatch.Parser{MaxBatchBytes: size}, data); err != nil {
+				t.Error(err)
+			}
+			_ = damageOf(t, firstError(&recordbatch.Parser{MaxBatchBytes: size - 1}, data), recordbatch.TooLarge)
+
+			var used recordbatch.Parser // Its buffer is larger than its new limit.
+			if err := firstError(&used, data); err != nil {
+				t.Error(err)
+			}
+			used.MaxBatchBytes = size - 1
+			_ = damageOf(t, firstError(&used, data), recordbatch.TooLarge)
+		})
+	}
+}
+
+func TestABombCostsNoMoreThanTheLimit(t *testing.T) {
+	const limit = 1 << 20
+	bomb := logtest.Record{Value: make([]byte, 16<<20)}
+	for codec := logtest.Gzip; codec <= logtest.RawSnappy; codec++ {
+		data := format{codec: codec}.batch(0, bomb)
+		p := recordbatch.Parser{MaxBatchBytes: limit}
+		var err error
+		if got := allocatedBy(func() { err = firstError(&p, data) }); got > 8*limit {
+			t.Errorf("%s: allocated %d bytes", codec, got)
+		}
+		_ = damageOf(t, err, recordbatch.TooLarge)
+		if err := firstError(&p, format{codec: codec}.batch(0, record("k", "v"))); err != nil {
+			t.Errorf("%s: after the bomb: %v", codec, err)
+		}
+	}
+}
+
+func TestAClaimedSizeAllocatesNothing(t *testing.T) {
+	const xerial = "\x82SNAPPY\x00\x00\x00\x00\x01\x00\x00\x00\x01"
+	for _, c := range []struct {
+		name  string
+		codec recordbatch.Codec
+		area  string
+	}{
+		{"snappy block of 4 GiB", recordbatch.Snappy, "\xff\xff\xff\xff\x0f\x00"},
+		{"snappy block of 100 MiB", recordbatch.Snappy, "\x80\x80\x80\x32\x00a"},
+		{"xerial chunk of 2 GiB", recordbatch.Snappy, xerial + "\x7f\xff\xff\xff\x00"},
+		{"lz4 block of 2 GiB", recordbatch.LZ4, "\x04\x22\x4d\x18\x60\x70\x73\xff\xff\xff\x7f\x00"},
+		{"zstd frame of 100 MiB", recordbatch.Zstd, "\x28\xb5\x2f\xfd\x80\x58\x00\x00\x40\x06\x01\x00\x00"},
+		{"zstd frame of 2 GiB", recordbatch.Zstd, "\x28\xb5\x2f\xfd\x80\x58\x00\x00\x00\x80\x01\x00\x00"},
+	} {
+		var err error
+		if got := allocatedBy(func() { err = firstError(new(recordbatch.Parser), withArea(c.codec, []byte(c.area))) }); got > 2<<20 || err == nil {
+			t.Errorf("%s: allocated %d bytes; error %v", c.name, got, err)
+		}
+	}
+}
+
+func TestACutStreamIsDamage(t *testing.T) {
+	for codec := logtest.Gzip; codec <= logtest.RawSnappy; codec++ {
+		data := format{codec: codec}.batch(0, record("key", "value"), record("key", "value"))
+		for n := 61; n < len(data); n++ {
+			_ = damageOf(t, firstError(new(recordbatch.Parser), edited(data[:n], n)), recordbatch.BadRecords)
+		}
+	}
+}
+
+func TestOptionalPartsOfAnLZ4Frame(t *testing.T) {
+	noise := make([]byte, 70_000) // Is stored as it is, in two blocks.
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+	for _, value := range [][]byte{noise, make([]byte, 70_000)} {
+		area := plain.batch(0, logtest.Record{Value: value})[61:]
+		var frame bytes.Buffer
+		w := lz4.NewWriter(&frame)
+		err := w.Apply(lz4.BlockSizeOption(lz4.Block64Kb), lz4.BlockChecksumOption(true), lz4.ChecksumOption(true), lz4.SizeOption(uint64(len(area))))
+		if _, writeErr := w.Write(area); err != nil || writeErr != nil || w.Close() != nil {
+			t.Fatal(err, writeErr)
+		}
+		wantRecords(t, withArea(recordbatch.LZ4, frame.Bytes()), "0 1000 null "+show(value))
+	}
+}

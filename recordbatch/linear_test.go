@@ -1,0 +1,92 @@
+package recordbatch_test
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"io"
+	"slices"
+	"testing"
+
+	"github.com/offsetdig/offsetdig/internal/logtest"
+	"github.com/offsetdig/offsetdig/recordbatch"
+)
+
+// meter counts the bytes read. A Reader buffers little, so to checksum or search
+// a long stretch again it has to read it again.
+type meter struct {
+	*bytes.Reader
+	read int64
+}
+
+func (m *meter) ReadAt(p []byte, at int64) (int, error) {
+	m.read += int64(len(p))
+	return m.Reader.ReadAt(p, at)
+}
+
+// hostileLogs each make a log of about n bytes that invites a Reader to go over
+// it again and again.
+var hostileLogs = map[string]func(n int) []byte{
+	"false headers that each claim the rest": func(n int) []byte {
+		unit := format{codec: logtest.RawSnappy}.batch(0, record("k", "v"))
+		data := bytes.Repeat(unit, n/len(unit))
+		for at := 0; at < len(data); at += len(unit) {
+			binary.BigEndian.PutUint32(data[at+8:], uint32(len(data)-at-13))
+		}
+		return data
+	},
+	"a false length after each sound batch": func(n int) (data []byte) {
+		for offset := int64(0); len(data) < n; offset += 2 {
+			data = append(data, plain.batch(offset, record("k", "v"))...)
+			data = append(data, logtest.SetLength(plain.batch(offset+1, record("k", "v")), 0, 1<<20)...)
+		}
+		return data
+	},
+	"a false record size after each sound batch": func(n int) (data []byte) {
+		for offset := int64(0); len(data) < n; offset += 9 {
+			data = append(data, plain.batch(offset, record("k", "v"))...)
+			data = binary.AppendVarint(append(data, plain.batch(offset+1, record("k", "v"), record("k", "v"))[:61]...), 300<<10)
+		}
+		return data
+	},
+	"lone batches, then a long stretch without any": func(n int) (data []byte) {
+		for offset := int64(0); len(data) < n/8; offset++ {
+			data = append(append(data, plain.batch(offset, record("k", "v"))...), 0xff)
+		}
+		return append(data, bytes.Repeat([]byte{0xff}, n-len(data))...)
+	},
+	"pairs with ever lower offsets": func(n int) (data []byte) {
+		for offset := int64(1 << 30); len(data) < n; offset -= 5 {
+			data = append(data, slices.Concat(plain.batch(offset, record("k", "v")), plain.batch(offset+1, record("k", "v")), []byte{0xff})...)
+		}
+		return data
+	},
+	"zeros between sound batches": func(n int) (data []byte) {
+		for offset := int64(0); len(data) < n; offset++ {
+			data = append(append(data, plain.batch(offset, record("k", "v"))...), make([]byte, 100)...)
+		}
+		return data
+	},
+}
+
+func TestWorkIsLinear(t *testing.T) {
+	// The bytes spent on false batches may reach four times the default limit
+	// however small the segment is. Beyond that, each byte has its share.
+	const size, allowance, perByte = 2 << 20, 4 * recordbatch.DefaultMaxBatchBytes, 64
+	for name, hostile := range hostileLogs {
+		data := append(hostile(size), plain.batch(1<<31, record("k", "v"))...)
+		source := &meter{Reader: bytes.NewReader(data)}
+		r, lastOffset := recordbatch.NewReader(source, source.Size()), int64(-1)
+		for batch, err := r.Next(); !errors.Is(err, io.EOF); batch, err = r.Next() {
+			if err == nil {
+				lastOffset = batch.LastOffset
+			}
+			if source.read > 2*allowance+perByte*size {
+				t.Fatalf("%s: read %d bytes to get to byte %d", name, source.read, r.Position())
+			}
+		}
+		if t.Logf("%s: read %d times its size", name, source.read/size); lastOffset != 1<<31 {
+			t.Errorf("%s: the sound batch at the end was lost", name)
+		}
+	}
+}
