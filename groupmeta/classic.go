@@ -4,6 +4,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 )
 
 func (s *State) describeClassic(out *Group, g *group) {
@@ -44,15 +45,38 @@ func (p *payload) read(m *Member, protocol protocol, role payloadRole, data []by
 }
 
 func (p *payload) describeConsumer(m *Member, stored *classicMember) {
+	var owned []namedTopic
 	if p.read(m, consumerProtocol, subscriptionRole, stored.subscription) {
 		m.Subscription, m.RackID = texts(p.subscription.topics), string(p.subscription.rackID)
+		owned = p.subscription.ownedPartitions
 	}
 	if p.read(m, consumerProtocol, assignmentRole, stored.assignment) {
 		for _, topic := range p.assignment.assignedPartitions {
 			m.Assignment = append(m.Assignment, TopicPartitions{Topic: string(topic.topic), Partitions: topic.partitions})
 		}
 		m.Assignment = inOrder(m.Assignment)
+		m.Revoking = notAssigned(owned, m.Assignment)
 	}
+}
+
+// notAssigned returns what a cooperative member owned when it joined and must now give up.
+func notAssigned(owned []namedTopic, assignment []TopicPartitions) (out []TopicPartitions) {
+	for _, topic := range owned {
+		var assigned, lost []int32
+		name := string(topic.topic)
+		if i, ok := slices.BinarySearchFunc(assignment, name, func(t TopicPartitions, name string) int { return strings.Compare(t.Topic, name) }); ok {
+			assigned = assignment[i].Partitions
+		}
+		for _, partition := range topic.partitions {
+			if _, kept := slices.BinarySearch(assigned, partition); !kept {
+				lost = append(lost, partition)
+			}
+		}
+		if lost != nil {
+			out = append(out, TopicPartitions{Topic: name, Partitions: lost})
+		}
+	}
+	return inOrder(out)
 }
 
 // describeWorker works out a Connect worker's load. An assignment holds only the

@@ -84,7 +84,7 @@ type Member struct {
 	// Assignment is what the member holds now, not its target. For a streams
 	// member it is the input partitions of its active tasks.
 	Assignment []TopicPartitions
-	// Revoking is what the member must give up and has not yet.
+	// Revoking is what the member must give up, and may still commit for.
 	Revoking []TopicPartitions
 	// URL is where a Kafka Connect worker or a Schema Registry listens.
 	URL string

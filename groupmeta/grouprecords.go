@@ -86,7 +86,7 @@ func (s *State) applyToGroup(value []byte) (err error) {
 	switch {
 	case value == nil && (record.role == classicRecord || record.role == epochRecord && (g == nil || g.simple || ofThisType)):
 		delete(s.groups, string(s.key.Group))
-		s.notifyGroup(GroupRemoved, nil)
+		s.notifyGroup(GroupRemoved, g)
 		return nil
 	case ofThisType:
 	case value == nil && !s.tombstoneConverts(g):
@@ -140,6 +140,11 @@ func (s *State) notifyGroup(kind ChangeKind, g *group) {
 		s.change.Group = g.id
 	} else {
 		s.change.Group = string(s.key.Group)
+	}
+	if g != nil && !g.simple {
+		s.change.GroupType = g.groupType
+	} else if ownType := groupRecords[s.key.Type].groupType; ownType != ClassicGroup {
+		s.change.GroupType = ownType
 	}
 	s.notify()
 }

@@ -84,7 +84,7 @@ func (s *State) deleteOffset(slot int32, entry *offsetEntry, logOffset int64) {
 // describe prepares the Change for an entry that has not changed yet.
 func (s *State) describe(kind ChangeKind, slot int32, entry *offsetEntry, commit *storedCommit, producerID int64) {
 	c := &s.change
-	c.Kind, c.Slot, c.ProducerID, c.KeyType, c.MemberID = kind, int(slot), producerID, 0, ""
+	c.Kind, c.Slot, c.ProducerID, c.GroupType, c.KeyType, c.MemberID = kind, int(slot), producerID, "", 0, ""
 	s.offsets.export(&c.Offset, entry, commit)
 	c.Group = c.Offset.Group
 	if c.HasPrevious = entry.committed; c.HasPrevious {

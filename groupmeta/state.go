@@ -79,6 +79,9 @@ type Change struct {
 	// nothing committed or pending.
 	Slot int
 
+	// GroupType is the type of the group updated or removed. It is empty for a
+	// simple group, and for a classic one whose record has been compacted away.
+	GroupType GroupType
 	// KeyType is that of the record that updated or removed a group.
 	KeyType KeyType
 	// MemberID is set if that record concerns one member.
