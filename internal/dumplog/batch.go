@@ -1,0 +1,259 @@
+package dumplog
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/offsetdig/offsetdig/recordbatch"
+)
+
+// What a printer may hold before it spills.
+const (
+	mostText = 4 << 20
+	mostGaps = 64 << 10
+)
+
+// printer turns batches into text. It touches nothing else, except through spill.
+type printer struct {
+	depth        Depth
+	skipMetadata bool
+	// spill empties the printer, and reports whether anyone still reads.
+	spill            func() bool
+	spilled, stopped bool
+
+	out      []byte
+	problems []string
+	// gaps lie between the records from firstOffset to lastOffset.
+	gaps                    []pair
+	firstOffset, lastOffset int64
+	sawRecord               bool
+
+	parser  recordbatch.Parser
+	decoder decoder
+}
+
+// entry is a batch as Kafka's tool sees it, which takes some that a Parser refuses.
+type entry struct {
+	*recordbatch.Batch
+	data  []byte
+	magic byte
+	valid bool
+	// short says that data ends inside the header.
+	short bool
+}
+
+// openEntry parses the batch of the given size at the start of data, and may
+// change its bytes. It fails if data ends before a whole header.
+func openEntry(parser *recordbatch.Parser, data []byte, size int) (entry, bool) {
+	e := entry{data: data[:size], magic: data[magicAt]}
+	data[magicAt] = min(e.magic, 2) // Outside the CRC.
+	var err error
+	if e.Batch, err = parser.Parse(e.data); e.Batch != nil {
+		e.valid = err == nil
+		return e, true
+	}
+	if e.magic >= 2 && len(data) < headerSize {
+		return e, false
+	}
+	header := make([]byte, headerSize)
+	copy(header, data)
+	binary.BigEndian.PutUint32(header[lengthAt:], headerSize-prefixSize)
+	e.Batch, _ = parser.Parse(header)
+	e.short, e.valid = true, e.magic < 2 && messageIsValid(e.data)
+	return e, true
+}
+
+// batches prints the batches in data[:end], which lies at a position of its segment.
+func (p *printer) batches(data []byte, end int, position int64) {
+	for at := 0; at < end && !p.stopped; {
+		size := prefixSize + int(binary.BigEndian.Uint32(data[at+lengthAt:]))
+		e, ok := openEntry(&p.parser, data[at:], size)
+		var err error
+		if ok {
+			p.batchLine(&e, position+int64(at))
+			err = p.records(&e)
+		} else {
+			err = errShortHeader
+		}
+		if err != nil {
+			p.problems = append(p.problems, fmt.Sprintf("the batch at byte %d: %s", position+int64(at), describe(err)))
+		}
+		at += size
+	}
+}
+
+var (
+	errShortHeader = errors.New("it ends inside its header")
+	errNoKey       = errors.New("a record has no key, so this is not __consumer_offsets data")
+)
+
+func describe(err error) string {
+	if damage := (*recordbatch.DamageError)(nil); errors.As(err, &damage) {
+		return fmt.Sprintf("%s: %s: %s", damage.Kind, damage.Field, damage.Reason)
+	}
+	return err.Error()
+}
+
+func (e *entry) timeLabel() string {
+	switch {
+	case e.Magic == 0:
+		return " NoTimestampType: "
+	case e.LogAppendTime:
+		return " LogAppendTime: "
+	}
+	return " CreateTime: "
+}
+
+func (p *printer) batchLine(e *entry, position int64) {
+	b := p.out
+	if e.Magic < 2 {
+		b = appendInt(append(b, "offset: "...), e.LastOffset)
+	} else {
+		lastSequence := int32(-1)
+		if e.BaseSequence != -1 {
+			lastSequence = addSequence(e.BaseSequence, int32(e.LastOffset-e.BaseOffset))
+		}
+		b = appendInt(append(b, "baseOffset: "...), e.BaseOffset)
+		b = appendInt(append(b, " lastOffset: "...), e.LastOffset)
+		b = appendInt(append(b, " count: "...), int64(e.Count))
+		b = appendInt(append(b, " baseSequence: "...), int64(e.BaseSequence))
+		b = appendInt(append(b, " lastSequence: "...), int64(lastSequence))
+		b = appendInt(append(b, " producerId: "...), e.ProducerID)
+		b = appendInt(append(b, " producerEpoch: "...), int64(e.ProducerEpoch))
+		b = appendInt(append(b, " partitionLeaderEpoch: "...), int64(e.LeaderEpoch))
+		b = appendBool(append(b, " isTransactional: "...), e.Transactional)
+		b = appendBool(append(b, " isControl: "...), e.Control)
+		const flagsAt, horizonFlag = 22, 0x40 // Tells a horizon of -1 from none.
+		b = appendOptional(append(b, " deleteHorizonMs: "...), e.DeleteHorizon, e.data[flagsAt]&horizonFlag != 0)
+	}
+	b = appendInt(append(b, " position: "...), position)
+	b = appendInt(append(b, e.timeLabel()...), e.MaxTimestamp)
+	b = appendInt(append(b, " size: "...), int64(len(e.data)))
+	b = appendInt(append(b, " magic: "...), int64(e.magic))
+	if b = append(b, " compresscodec: "...); e.Codec <= recordbatch.Zstd {
+		b = append(b, e.Codec.String()...)
+	} else {
+		b = append(b, "unknown"...)
+	}
+	b = appendInt(append(b, " crc: "...), int64(e.CRC))
+	p.out = append(appendBool(append(b, " isvalid: "...), e.valid), '\n')
+}
+
+// addSequence wraps from the largest int32 to 0.
+func addSequence(sequence, delta int32) int32 {
+	if sequence > math.MaxInt32-delta {
+		return sequence + delta + math.MinInt32
+	}
+	return sequence + delta
+}
+
+// records prints what it can of a batch's records, and returns the first failure.
+func (p *printer) records(e *entry) (failure error) {
+	switch {
+	case e.Codec > recordbatch.Zstd:
+		return fmt.Errorf("its %s is unknown", e.Codec)
+	case p.depth == Batches:
+		return nil
+	case e.Magic < 2 && e.Codec == recordbatch.None:
+		return p.message(e)
+	case e.short:
+		return errShortHeader
+	case e.Count == 0: // Kafka does not look at what follows the header.
+		return nil
+	}
+	for record, err := range e.Records() {
+		if err == nil {
+			err = p.record(e, record)
+		}
+		if failure == nil {
+			failure = err
+		}
+		if len(p.out) > mostText || len(p.gaps) > mostGaps {
+			if p.spilled, p.stopped = true, !p.spill(); p.stopped {
+				break
+			}
+		}
+	}
+	return failure
+}
+
+func (p *printer) record(e *entry, r *recordbatch.Record) (err error) {
+	p.follow(r.Offset)
+	if !p.skipMetadata {
+		if e.Magic < 2 {
+			p.messageMetadata(e, r, size(r.Key), size(r.Value))
+		} else {
+			err = p.recordMetadata(e, r)
+		}
+	}
+	if p.depth >= Contents && !e.Control {
+		err = p.contents(r)
+	}
+	p.out = append(p.out, '\n')
+	return err
+}
+
+// follow notes an offset that is not the one after the last.
+func (p *printer) follow(offset int64) {
+	if !p.sawRecord {
+		p.sawRecord, p.firstOffset = true, offset
+	} else if offset != p.lastOffset+1 {
+		p.gaps = append(p.gaps, pair{p.lastOffset, offset})
+	}
+	p.lastOffset = offset
+}
+
+func size(data []byte) int {
+	if data == nil {
+		return -1
+	}
+	return len(data)
+}
+
+func (p *printer) startRecordLine(e *entry, r *recordbatch.Record, keySize, valueSize int) []byte {
+	b := appendInt(append(p.out, "| offset: "...), r.Offset)
+	b = appendInt(append(b, e.timeLabel()...), r.Timestamp)
+	b = appendInt(append(b, " keySize: "...), int64(keySize))
+	return appendInt(append(b, " valueSize: "...), int64(valueSize))
+}
+
+func (p *printer) recordMetadata(e *entry, r *recordbatch.Record) (err error) {
+	sequence := int32(-1)
+	if e.BaseSequence >= 0 {
+		sequence = addSequence(e.BaseSequence, int32(r.Offset-e.BaseOffset))
+	}
+	b := p.startRecordLine(e, r, size(r.Key), size(r.Value))
+	b = appendInt(append(b, " sequence: "...), int64(sequence))
+	b = append(b, " headerKeys: ["...)
+	separator := ""
+	for name := range r.Headers() {
+		b, separator = appendText(append(b, separator...), name), ","
+	}
+	if p.out = append(b, ']'); e.Control {
+		p.out, err = appendControl(p.out, r)
+	}
+	return err
+}
+
+func (p *printer) contents(r *recordbatch.Record) error {
+	b, prefix := p.out, " "
+	if p.skipMetadata {
+		prefix = "| "
+	}
+	if p.depth == Decoded {
+		if p.out = p.decoder.appendRecord(append(append(b, prefix...), "key: "...), r); r.Key == nil {
+			return errNoKey
+		}
+		return nil
+	}
+	if r.Key != nil {
+		b, prefix = appendText(append(append(b, prefix...), "key: "...), r.Key), " "
+	}
+	if r.Value != nil {
+		b = appendText(append(append(b, prefix...), "payload: "...), r.Value)
+	}
+	p.out = b
+	return nil
+}

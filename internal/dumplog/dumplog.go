@@ -1,0 +1,215 @@
+// Package dumplog prints segments, indexes and producer snapshots exactly as
+// kafka-dump-log 4.4 does, and reads on where that tool would throw.
+//
+// Whatever is odd here is odd in Kafka's output, and stays in this package.
+package dumplog
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/offsetdig/offsetdig/internal/logdir"
+	"github.com/offsetdig/offsetdig/internal/ordered"
+	"github.com/offsetdig/offsetdig/recordbatch"
+)
+
+// Kafka's defaults for the two sizes in [Options].
+const (
+	// NoMaxBytes reads a segment to its end, however large it is.
+	NoMaxBytes = 1<<31 - 1
+	// DefaultMaxMessageSize is 5 MiB.
+	DefaultMaxMessageSize = 5 << 20
+)
+
+// Depth is how much of a segment is shown. Each depth includes those before it.
+type Depth uint8
+
+// The depths, by the flag that selects each.
+const (
+	// Batches shows a line for each batch.
+	Batches Depth = iota
+	// Records is --deep-iteration.
+	Records
+	// Contents is --print-data-log.
+	Contents
+	// Decoded is --offsets-decoder.
+	Decoded
+)
+
+// Options holds what kafka-dump-log's flags say.
+type Options struct {
+	// Files are dumped in order.
+	Files []string
+	Depth Depth
+	// SkipRecordMetadata leaves only the key and payload on a record's line.
+	SkipRecordMetadata bool
+	// MaxBytes ends each segment early, unless it is [NoMaxBytes].
+	MaxBytes int64
+	// MaxMessageSize is the largest batch that an .index may point at.
+	MaxMessageSize int64
+	// VerifyIndexOnly checks indexes without listing them, and IndexSanityCheck
+	// does only the quick check of a starting broker.
+	VerifyIndexOnly, IndexSanityCheck bool
+
+	// WorkingDir goes before a relative path in the closing notes.
+	WorkingDir string
+	// Workers is the number of cores to use.
+	Workers int
+}
+
+// Run dumps the files. It reports whether all of them could be read, in which
+// case the status is 0; the error is that of a write to stdout, which ends the run.
+func Run(options Options, stdout, stderr io.Writer) (complete bool, err error) {
+	d := &dumper{Options: options, stdout: bufio.NewWriterSize(stdout, 64<<10), stderr: stderr, complete: true}
+	for _, path := range options.Files {
+		if d.err != nil {
+			return d.complete, d.err
+		}
+		d.dumpFile(javaPath(path))
+	}
+	if d.flush(); d.err == nil {
+		d.notes.print(stderr)
+	}
+	return d.complete, d.err
+}
+
+// mostProblems is how many are spelled out for one file. The rest are counted.
+const mostProblems = 20
+
+type dumper struct {
+	Options
+	stdout   *bufio.Writer
+	stderr   io.Writer
+	err      error
+	complete bool
+	notes    notes
+
+	// The file being dumped.
+	path, absolute string
+	problems       int
+	lastOffset     int64
+
+	chunks ordered.Queue[chunk]
+	// turns has a channel for each chunk under way, oldest first.
+	turns  []chan struct{}
+	resume recordbatch.Reader
+}
+
+func (d *dumper) dumpFile(path string) {
+	d.path, d.absolute, d.problems = path, path, 0
+	if !filepath.IsAbs(path) {
+		d.absolute = javaPath(d.WorkingDir + string(filepath.Separator) + path)
+	}
+	d.printf("Dumping %s\n", path)
+	switch filepath.Ext(path) {
+	case ".log":
+		d.dumpSegment()
+	case ".index":
+		d.dumpOffsetIndex()
+	case ".timeindex":
+		d.dumpTimeIndex()
+	case ".txnindex":
+		d.dumpAborts()
+	case ".snapshot":
+		d.dumpSnapshot()
+	case ".checkpoint":
+		d.problem("KRaft snapshots are not read here; use kafka-dump-log")
+	case "":
+		d.problem("its name has no extension, such as .log or .index, to tell its format")
+	default:
+		d.remark("Ignoring unknown file %s", path)
+	}
+	if d.problems > mostProblems {
+		d.warn("%d more problems like those", d.problems-mostProblems)
+	}
+}
+
+func (d *dumper) write(text []byte) {
+	if d.err == nil {
+		_, d.err = d.stdout.Write(text)
+	}
+}
+
+func (d *dumper) printf(format string, args ...any) {
+	if d.err == nil {
+		_, d.err = fmt.Fprintf(d.stdout, format, args...)
+	}
+}
+
+func (d *dumper) flush() {
+	if d.err == nil {
+		d.err = d.stdout.Flush()
+	}
+}
+
+// remark writes a line to stderr, in its place among those of stdout.
+func (d *dumper) remark(format string, args ...any) {
+	if d.flush(); d.err == nil {
+		_, _ = fmt.Fprintf(d.stderr, format+"\n", args...)
+	}
+}
+
+// warn is a remark of our own about the file being dumped.
+func (d *dumper) warn(format string, args ...any) {
+	d.remark("offsetdig: %q: %s", d.path, fmt.Sprintf(format, args...))
+}
+
+// problem is a warning that something could not be read.
+func (d *dumper) problem(format string, args ...any) {
+	d.complete = false
+	if d.problems++; d.problems <= mostProblems {
+		d.warn(format, args...)
+	}
+}
+
+// readSidecar returns the whole of an index or a snapshot.
+func readSidecar(path string) ([]byte, error) {
+	const limit = 64 << 20 // A broker's indexes stop at 10 MiB unless it is told otherwise.
+	file, err := logdir.Open(path)
+	if err != nil {
+		return nil, logdir.Cause(err)
+	}
+	defer func() { _ = file.Close() }()
+	if file.Size > limit {
+		return nil, fmt.Errorf("its %d bytes are above the limit of %d", file.Size, limit)
+	}
+	data := make([]byte, file.Size)
+	n, err := file.ReadAt(data, 0)
+	if err != nil && !errors.Is(err, io.EOF) { // A broker trims an index when its segment rolls.
+		return nil, logdir.Cause(err)
+	}
+	return data[:n], nil
+}
+
+// javaPath drops doubled and trailing slashes, and unlike path.Clean nothing else.
+func javaPath(path string) string {
+	for strings.Contains(path, "//") {
+		path = strings.ReplaceAll(path, "//", "/")
+	}
+	if len(path) > 1 {
+		path = strings.TrimSuffix(path, "/")
+	}
+	return path
+}
+
+// stem is the name of the file being dumped, up to its first dot.
+func (d *dumper) stem() string {
+	stem, _, _ := strings.Cut(filepath.Base(d.path), ".")
+	return stem
+}
+
+func (d *dumper) baseOffset() (int64, bool) {
+	base, err := strconv.ParseInt(d.stem(), 10, 64)
+	return base, err == nil
+}
+
+// sibling is the path of the same segment's file with another extension.
+func (d *dumper) sibling(extension string) string {
+	dir, _ := filepath.Split(d.path)
+	return dir + d.stem() + extension
+}

@@ -1,0 +1,123 @@
+package dumplog
+
+import (
+	"encoding/binary"
+	"errors"
+
+	"github.com/offsetdig/offsetdig/internal/logdir"
+	"github.com/offsetdig/offsetdig/recordbatch"
+)
+
+// indexedLog is the segment against which an index is checked. After its first
+// error it finds nothing.
+type indexedLog struct {
+	file *logdir.Handle
+	size int64
+	err  error
+
+	window chunk
+	// budget is how many more bytes may be read. Only an index that sends the
+	// search back again and again uses it up.
+	budget int64
+	// The last search, which the next can often take up.
+	last struct{ start, offset, position int64 }
+}
+
+const windowSize = 8 << 10
+
+func (d *dumper) openLog() *indexedLog {
+	file, err := logdir.Open(d.sibling(".log"))
+	if err != nil {
+		return &indexedLog{err: err}
+	}
+	return &indexedLog{file: file, size: file.Size, budget: 8*file.Size + 64<<20}
+}
+
+func (l *indexedLog) close() {
+	if l.file != nil {
+		_ = l.file.Close()
+	}
+}
+
+func (l *indexedLog) usable() bool { return l.err == nil }
+
+// view returns n bytes at a position, or as many as there are, or nil on an error.
+func (l *indexedLog) view(position, n int64) []byte {
+	w := &l.window
+	n = min(n, l.size-position)
+	if position < w.position || position+n > w.position+int64(len(w.data)) {
+		l.err = w.read(l.file, position, min(max(n, windowSize), l.size-position))
+	}
+	if l.err != nil {
+		return nil
+	}
+	return w.data[position-w.position:][:n]
+}
+
+// spend reports whether the budget covers n bytes.
+func (l *indexedLog) spend(n int64) bool {
+	if l.budget -= n; l.budget < 0 {
+		l.err = errors.New("the indexes are too far out of order")
+	}
+	return l.err == nil
+}
+
+// batchAt returns the size and last offset of the batch at a position, or 0 and
+// -1 if no whole batch is there.
+func (l *indexedLog) batchAt(position int64) (size, lastOffset int64) {
+	const lastDeltaAt = 23
+	if position < 0 || position >= l.size {
+		return 0, -1
+	}
+	head := l.view(position, headerSize)
+	if l.err != nil {
+		return 0, -1
+	}
+	size, found := frame(head, l.size-position)
+	if found != wholeBatch || head[magicAt] >= 2 && len(head) < headerSize {
+		return 0, -1
+	}
+	lastOffset = int64(binary.BigEndian.Uint64(head))
+	if head[magicAt] >= 2 {
+		lastOffset += int64(int32(binary.BigEndian.Uint32(head[lastDeltaAt:])))
+	}
+	return size, lastOffset
+}
+
+// find returns the first batch from start on that ends at or above an offset.
+func (l *indexedLog) find(offset, start int64) (position, size, lastOffset int64) {
+	position = start
+	if start == l.last.start && offset >= l.last.offset {
+		position = l.last.position
+	}
+	for {
+		if size, lastOffset = l.batchAt(position); size == 0 || lastOffset >= offset || !l.spend(min(size, windowSize)) {
+			l.last.start, l.last.offset, l.last.position = start, offset, position
+			return position, size, lastOffset
+		}
+		position += size
+	}
+}
+
+// newestTime returns the highest time among the records of a batch.
+func (l *indexedLog) newestTime(position, size int64) (int64, error) {
+	if size > recordbatch.DefaultMaxBatchBytes {
+		return 0, errors.New("it is above the size limit")
+	}
+	data := l.view(position, size)
+	if !l.spend(size) {
+		return 0, nil
+	}
+	e, ok := openEntry(&l.window.parser, data, int(size))
+	if !ok || e.short {
+		return 0, errShortHeader
+	}
+	newest := int64(-1)
+	for record, err := range e.Records() {
+		if err != nil {
+			return 0, err
+		}
+		newest = max(newest, record.Timestamp)
+	}
+	return newest, nil
+}
