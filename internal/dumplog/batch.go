@@ -183,7 +183,7 @@ func (p *printer) record(e *entry, r *recordbatch.Record) (err error) {
 	p.follow(r.Offset)
 	if !p.skipMetadata {
 		if e.Magic < 2 {
-			p.messageMetadata(e, r, size(r.Key), size(r.Value))
+			p.messageMetadata(e, r)
 		} else {
 			err = p.recordMetadata(e, r)
 		}

@@ -40,7 +40,11 @@ func appendKRaft(b []byte, kind int16, value []byte) ([]byte, error) {
 	case leaderChange:
 		k.printf(` LeaderChange: {"version":%d,"leaderId":%d`, version, k.Int32("leaderId"))
 		for _, name := range []string{"voters", "grantingVoters"} {
-			k.list(name, func() { k.printf(`"voterId":%d`, k.Int32("voterId")) })
+			k.list(name, func() {
+				if k.printf(`"voterId":%d`, k.Int32("voterId")); version > 0 { // Kafka reads every version as 0.
+					k.printf(`,"voterDirectoryId":%s`, appendUUID(nil, make([]byte, 16)))
+				}
+			})
 		}
 	case snapshotHeader:
 		k.printf(` SnapshotHeader {"version":%d,"lastContainedLogTimestamp":%d`, version, k.Int64("lastContainedLogTimestamp"))

@@ -85,6 +85,7 @@ func kraft() []byte {
 	const id, end = "0123456789abcdef", int8(0)
 	return slices.Concat(
 		control(0, 2, int16(0), int32(1), int8(3), int32(1), end, int32(2), end, int8(1), end),
+		control(1, 2, int16(1), int32(1), int8(2), int32(1), end, int8(1), end),
 		control(1, 3, int16(0), int64(now), end),
 		control(2, 4, int16(0), end),
 		control(3, 5, int16(0), int16(1), end),
@@ -133,6 +134,7 @@ func damaged() []file {
 		{"old-short-value/0.log", logtest.FlipBit(old, 36, 2)},
 		{"old-negative-value/0.log", logtest.FlipBit(old, 33, 7)},
 		{"inner-bad-crc/0.log", wrapper(logtest.Magic1, 7, 2, logtest.FlipBit(old, 31, 0))},
+		{"inner-negative-value/0.log", wrapper(logtest.Magic1, 7, 2, logtest.FlipBit(message(logtest.Magic1, 0, logtest.Record{}), 33, 1))},
 		{"inner-magic-1/0.log", wrapper(logtest.Magic0, 0, 2, old)},
 		{"inner-magic-0/0.log", wrapper(logtest.Magic1, 7, 2|8, message(logtest.Magic0, 0, record("k", "v")))},
 	}

@@ -132,6 +132,7 @@ func TestOddInputsAsKafkaPrintsThem(t *testing.T) {
 		{"kraft", []file{{"0.log", kraft()}}, []string{"--print-data-log"}},
 		{"formats", []file{{"3.log", everyFormat()}}, []string{"--offsets-decoder"}},
 		{"damaged", damaged(), []string{"--print-data-log"}},
+		{"long-value", []file{{"0.log", logtest.FlipBit(message(logtest.Magic0, 0, commit(1)), 35, 0)}}, []string{"--deep-iteration"}},
 		{"short-batch", []file{{"0.log", short}}, []string{""}},
 		{"offsets", []file{{"0.log", offsetsTopic()}}, []string{"--offsets-decoder --skip-record-metadata --print-data-log"}},
 		{"max-bytes", twoCommits, []string{"--max-bytes=0", "--max-bytes=207", "--max-bytes=208", "--max-bytes=2147483647"}},

@@ -183,6 +183,7 @@ func (d *dumper) startChunk(c *chunk) {
 	turn := make(chan struct{})
 	d.turns = append(d.turns, turn)
 	c.depth, c.skipMetadata = d.Depth, d.SkipRecordMetadata
+	c.out = slices.Grow(c.out, 6*int(min(c.size, chunkSize)))
 	// A compressed chunk can make any amount of text. Its worker then waits until
 	// all earlier text is out, and writes its own as it goes.
 	c.spill = func() bool {

@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 )
 
-// appendInt is strconv.AppendInt at a third of the cost. A line is mostly numbers.
+// appendInt is strconv.AppendInt at less cost. A line is mostly numbers.
 func appendInt(b []byte, n int64) []byte {
 	const eightDigits = 100_000_000
 	switch u := uint64(n); {
@@ -36,14 +36,16 @@ func appendLeading(b []byte, u uint64) []byte {
 }
 
 // digits spreads eight decimal digits over eight bytes, the first digit lowest.
-// It splits by 10,000, then both halves by 100, then all four quarters by 10.
 func digits(u uint64) uint64 {
-	halves := u/10_000 | u%10_000<<32
-	hundreds := halves * 10486 >> 20 & 0x0000007F0000007F
-	quarters := hundreds | (halves-100*hundreds)<<16
-	tens := quarters * 103 >> 10 & 0x000F000F000F000F
-	return tens | (quarters-10*tens)<<8
+	return uint64(fourDigits[uint32(u)/10_000]) | uint64(fourDigits[uint32(u)%10_000])<<32
 }
+
+var fourDigits = func() (table [10_000]uint32) {
+	for n := range uint32(len(table)) {
+		table[n] = n/1000 | n/100%10<<8 | n/10%10<<16 | n%10<<24
+	}
+	return table
+}()
 
 func appendBool(b []byte, v bool) []byte {
 	if v {
@@ -121,12 +123,22 @@ var plain = func() (table [256]bool) {
 	return table
 }()
 
+// allPlain tests eight bytes at once: each term sets the top bit of a byte that
+// is beyond ASCII, a control, a quote or a backslash.
+func allPlain(word uint64) bool {
+	const ones = 0x0101010101010101
+	return (word|(word-ones*' ')|((word^ones*'"')-ones)|((word^ones*'\\')-ones))&(ones*0x80) == 0
+}
+
 // appendString appends a JSON string, escaped as Jackson does.
 func appendString(b, text []byte) []byte {
 	const hex = "0123456789ABCDEF"
 	b = append(b, '"')
 	for {
 		n := 0
+		for n+8 <= len(text) && allPlain(binary.LittleEndian.Uint64(text[n:])) {
+			n += 8
+		}
 		for n < len(text) && plain[text[n]] {
 			n++
 		}

@@ -25,3 +25,13 @@ func TestAppendIntAgreesWithStrconv(t *testing.T) {
 		}
 	}
 }
+
+func TestAllPlainAgreesWithTheTable(t *testing.T) {
+	for c := range uint64(256) {
+		for shift := 0; shift < 64; shift += 8 {
+			if word := 0x6161616161616161&^(0xff<<shift) | c<<shift; allPlain(word) != plain[c] {
+				t.Fatalf("allPlain(%#x) = %t", word, !plain[c])
+			}
+		}
+	}
+}
