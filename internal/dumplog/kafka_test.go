@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"github.com/offsetdig/offsetdig/internal/dumplog"
+	"github.com/offsetdig/offsetdig/internal/logtest"
 )
 
 var kafka = flag.String("kafka", "", "rewrite the answers in testdata with this `command`, which runs kafka-dump-log 4.4")
