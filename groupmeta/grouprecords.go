@@ -92,7 +92,9 @@ func (s *State) applyToGroup(value []byte) (err error) {
 	case value == nil && !s.tombstoneConverts(g):
 		return nil
 	default:
-		if g != nil && !g.simple && record.role != classicRecord {
+		// A simple group gives way to any other but a share group.
+		taken := g != nil && !g.simple || record.groupType == ShareGroup && (g != nil || s.offsets.hasGroup(s.key.Group))
+		if taken && record.role != classicRecord {
 			err = ErrGroupConflict
 		}
 		g = s.addGroup(record.groupType)

@@ -27,8 +27,10 @@ type registryAssignment struct {
 
 func decodeJSON[T any](c *wire.Cursor, into *T) {
 	*into = *new(T)
-	if err := json.Unmarshal(c.Take("JSON", c.Remaining()), into); err != nil {
+	if err := json.Unmarshal(c.Take("JSON", c.Remaining()), &into); err != nil {
 		c.Fail("JSON", err.Error())
+	} else if into == nil {
+		c.Fail("JSON", "it is null")
 	}
 }
 
