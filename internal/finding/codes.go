@@ -44,10 +44,14 @@ const (
 	Remark Code = ""
 	// HistoryCompacted is a past that compaction has partly erased.
 	HistoryCompacted Code = "history_compacted"
+	// NothingToShow is a named group that its partition, read whole, does not have.
+	NothingToShow Code = "nothing_to_show"
 	// LogChanged is a live broker changing files during the read.
 	LogChanged Code = "log_changed"
 	// NoOffset is an assigned partition without a committed offset.
 	NoOffset Code = "no_offset"
+	// UnnamedTopic is a topic that is known only by its id.
+	UnnamedTopic Code = "unnamed_topic"
 	// BadPayload is a member's subscription or assignment that does not parse.
 	BadPayload Code = "bad_payload"
 	// ResetClamped, ResetBlocked, ResetLosesMetadata and ResetLeftOut are the

@@ -67,3 +67,10 @@ func readParsed[T any](b *Broker, path string, parse func([]byte) (T, error)) (v
 	}
 	return value, err
 }
+
+// HasEmpty reports whether the broker's checkpoint shows a log partition to
+// which nothing has been written.
+func (b *Broker) HasEmpty(logPartition int) bool {
+	watermark, held := b.highWatermarks.offsets[TopicPartition{Topic, int32(logPartition)}]
+	return held && watermark == 0
+}

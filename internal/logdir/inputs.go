@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -22,7 +23,7 @@ type Options struct {
 	LogPartitions int
 	// NoCache keeps reads out of the page cache, on Linux.
 	NoCache bool
-	// Leftovers says that retired directories will be read, so they are data.
+	// Leftovers takes in retired directories and leftover files as if a broker would load them.
 	Leftovers bool
 	Report    finding.Reporter
 }
@@ -57,6 +58,9 @@ func Discover(paths []string, options Options) (*Inputs, error) {
 	if err != nil {
 		return nil, errors.Join(err, in.Close())
 	}
+	if options.Leftovers {
+		in.Replicas, in.Retired = slices.Concat(in.Replicas, in.Retired), nil
+	}
 	for _, replicas := range [][]*Replica{in.Replicas, in.Retired} {
 		slices.SortFunc(replicas, func(a, b *Replica) int {
 			return cmp.Or(cmp.Compare(a.LogPartition, b.LogPartition), cmp.Compare(a.Dir, b.Dir))
@@ -74,34 +78,6 @@ func describePath(path string) string {
 
 // Close releases what was spooled.
 func (in *Inputs) Close() error { return in.spool.close() }
-
-// Partition is one partition of __consumer_offsets with all its copies.
-type Partition struct {
-	// Number may be [UnknownPartition]. Such copies are never put together.
-	Number int
-	Copies []*Replica
-}
-
-// Partitions groups the replicas. It refuses those of several clusters.
-func (in *Inputs) Partitions() ([]*Partition, error) {
-	var partitions []*Partition
-	clusters := map[string]string{}
-	for _, r := range in.Replicas {
-		if id := r.Broker.ClusterID; id != "" && clusters[id] == "" {
-			clusters[id] = fmt.Sprintf("%s in %s", id, r.Broker.Dir)
-		}
-		if last := len(partitions) - 1; last >= 0 && r.LogPartition != UnknownPartition && partitions[last].Number == r.LogPartition {
-			partitions[last].Copies = append(partitions[last].Copies, r)
-		} else {
-			partitions = append(partitions, &Partition{Number: r.LogPartition, Copies: []*Replica{r}})
-		}
-	}
-	if len(clusters) > 1 {
-		return nil, fmt.Errorf("the inputs are of %d clusters (%s), whose offsets cannot be merged; name one cluster's directories, or compare two with offsetdig diff",
-			len(clusters), strings.Join(slices.Sorted(maps.Values(clusters)), ", "))
-	}
-	return partitions, nil
-}
 
 // ReportLeftOut says what the replica's directory holds, or should, that is not read.
 func (r *Replica) ReportLeftOut(report finding.Reporter) {
@@ -137,4 +113,21 @@ func (in *Inputs) ReportRetired(report finding.Reporter) {
 func Unreadable(path string, err error) finding.Finding {
 	return finding.New(finding.Error, finding.UnreadableFile, "cannot be read: %v", Cause(err)).In(path).
 		Fix("check its permissions and the disk, or use another replica")
+}
+
+// Includes reports whether writing to a path would replace an input, or any
+// file of a broker.
+func (in *Inputs) Includes(path string) bool {
+	path = disk{}.resolve(path)
+	target, err := disk{}.file(path)
+	if err != nil {
+		return false
+	}
+	name := filepath.Base(path)
+	if _, _, numbered := ParseSegmentName(name); numbered || isCompanion(name) && name[0] != '.' || slices.ContainsFunc(in.Archives, target.SameAs) {
+		return true
+	}
+	return slices.ContainsFunc(slices.Concat(in.Replicas, in.Retired), func(r *Replica) bool {
+		return slices.ContainsFunc(slices.Concat(r.Segments, r.Leftovers), func(s *Segment) bool { return target.SameAs(s.File) })
+	})
 }

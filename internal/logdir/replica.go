@@ -137,23 +137,16 @@ func (r *Replica) Relist() error {
 	return r.list()
 }
 
-// WithLeftovers returns the replica with its leftovers among its segments.
-func (r *Replica) WithLeftovers() *Replica {
-	all := *r
-	all.Segments, all.Leftovers, all.loose = slices.Concat(r.Segments, r.Leftovers), nil, true
-	sortSegments(all.Segments)
-	return &all
+// CanGrow reports whether the replica is a whole directory on disk, to which a
+// broker may add.
+func (r *Replica) CanGrow() bool {
+	_, onDisk := r.tree.(disk)
+	return onDisk && r.whole && !r.loose
 }
 
 // sortSegments puts a leftover after the segment that took its place.
 func sortSegments(segments []*Segment) {
-	rank := func(s *Segment) int {
-		if s.Leftover {
-			return 1
-		}
-		return 0
-	}
 	slices.SortFunc(segments, func(a, b *Segment) int {
-		return cmp.Or(cmp.Compare(a.BaseOffset, b.BaseOffset), rank(a)-rank(b), cmp.Compare(a.Path, b.Path))
+		return cmp.Or(cmp.Compare(a.BaseOffset, b.BaseOffset), falseFirst(a.Leftover, b.Leftover), cmp.Compare(a.Path, b.Path))
 	})
 }

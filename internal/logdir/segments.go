@@ -73,7 +73,10 @@ func (r *Replica) chooseSegments() {
 	if sortSegments(r.Segments); len(r.Segments) > 0 {
 		r.Segments[len(r.Segments)-1].Active = true
 	}
-	r.applyNamed()
+	if r.applyNamed(); r.options.Leftovers && r.whole {
+		r.Segments, r.Leftovers = slices.Concat(r.Segments, r.Leftovers), nil
+		sortSegments(r.Segments)
+	}
 }
 
 // segmentAt returns nil for a file that cannot be listed, and for one of

@@ -1,5 +1,5 @@
-// Package ordered runs jobs in parallel and hands them back in the order in
-// which they were started.
+// Package ordered keeps things in order: jobs that run in parallel, and
+// sequences that are merged.
 package ordered
 
 // Queue holds the jobs under way. The zero value is empty. One goroutine owns

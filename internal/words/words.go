@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -110,4 +111,19 @@ func Shell(s string) string {
 		}
 	}
 	return "$'" + out.String() + "'"
+}
+
+// AppendWithoutControls appends text with only its control characters, and the
+// bytes that are not UTF-8, escaped.
+func AppendWithoutControls(b, text []byte) []byte {
+	for len(text) > 0 {
+		r, size := utf8.DecodeRune(text)
+		if unicode.IsControl(r) || r == utf8.RuneError && size == 1 {
+			b = append(b, Printable(string(text[:size]))...)
+		} else {
+			b = append(b, text[:size]...)
+		}
+		text = text[size:]
+	}
+	return b
 }

@@ -1,0 +1,113 @@
+// Package cli is the command line: the table of commands, their flags, the
+// streams and the exit status. No other package knows any of them.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/pflag"
+)
+
+// The exit statuses.
+const (
+	statusComplete      = 0
+	statusIncomplete    = 1
+	statusCannotRun     = 2
+	statusNothingToShow = 3
+)
+
+// command is a row of the table from which the dispatch, the help, the man
+// page and the completions are all made.
+type command struct {
+	name string
+	// usage lists the forms of its arguments.
+	usage []string
+	// summary is one line, and description a few paragraphs.
+	summary, description string
+	examples             []example
+	// define registers the command's flags, and returns what runs it once they are parsed.
+	define func(flags *pflag.FlagSet, s *session) func(args []string) error
+	// takeOver, if set, gets the arguments unparsed and returns the exit status.
+	takeOver func(c *command, s *session, args []string) int
+}
+
+type example struct{ purpose, line string }
+
+func commands() []*command {
+	return []*command{
+		offsetsCommand(), groupsCommand(), historyCommand(), diffCommand(),
+		dumpCommand(), partitionCommand(),
+	}
+}
+
+func findCommand(name string) *command {
+	table := commands()
+	if i := slices.IndexFunc(table, func(c *command) bool { return c.name == name }); i >= 0 {
+		return table[i]
+	}
+	return nil
+}
+
+// usageError is a mistake on the command line.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// Run runs offsetdig with the arguments of main, and returns its exit status.
+func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	signal.Ignore(syscall.SIGPIPE) // A reader that goes away then shows as a write error.
+	s := newSession(stdin, stdout, stderr)
+	program, args := strings.TrimSuffix(filepath.Base(args[0]), ".exe"), args[1:]
+	if program == "kafka-dump-log" || program == "kafka-dump-log.sh" {
+		args = append([]string{"dump-log"}, args...)
+	}
+	if len(args) == 0 {
+		s.console.write(overview())
+		return statusCannotRun
+	}
+	switch name := args[0]; {
+	case name == "--version" || name == "version":
+		return s.finish("", s.print("offsetdig "+version()+"\n"))
+	case name == "help" && len(args) > 1 && args[1] != "help":
+		args = []string{args[1], "--help"}
+	case name == "help" || name == "--help" || name == "-h":
+		return s.finish("", s.print(overview()))
+	}
+	c := findCommand(args[0])
+	if c == nil {
+		return s.finish("", unknownCommand(args[0]))
+	}
+	if c.takeOver != nil {
+		return c.takeOver(c, s, args[1:])
+	}
+	return s.finish(c.name, c.run(s, args[1:]))
+}
+
+// flags returns the command's flags, bound to a session, and what runs it.
+func (c *command) flags(s *session) (*pflag.FlagSet, func([]string) error) {
+	flags := pflag.NewFlagSet(c.name, pflag.ContinueOnError)
+	flags.SortFlags = false
+	flags.SetOutput(io.Discard)
+	return flags, c.define(flags, s)
+}
+
+func (c *command) run(s *session, args []string) error {
+	flags, run := c.flags(s)
+	if err := checkDashes(flags, args); err != nil {
+		return err
+	}
+	switch err := flags.Parse(args); {
+	case errors.Is(err, pflag.ErrHelp):
+		return s.print(c.help(flags))
+	case err != nil:
+		return explainFlagError(c, flags, err)
+	}
+	return run(flags.Args())
+}

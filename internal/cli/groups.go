@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"io"
+
+	"github.com/spf13/pflag"
+
+	"github.com/offsetdig/offsetdig/internal/offsets"
+)
+
+func groupsCommand() *command {
+	return &command{
+		name:    "groups",
+		usage:   []string{"[flags] PATH..."},
+		summary: "List the groups, and who holds which partition",
+		description: `Shows every classic, consumer, share and streams group as a coordinator would load it. With -g
+or --group-regex, text also lists the members; JSON and CSV always do. Heartbeats leave no
+record, so Stable does not prove that the members are alive.`,
+		examples: []example{
+			{"Every group on this broker", "offsetdig groups /var/lib/kafka"},
+			{"The members of one group at 09:00", `offsetdig groups -g orders --at "2026-03-08 09:00" /var/lib/kafka`},
+			{"The groups that read a topic", "offsetdig groups -t payments /var/lib/kafka"},
+		},
+		define: defineGroups,
+	}
+}
+
+func defineGroups(flags *pflag.FlagSet, s *session) func([]string) error {
+	s.defineFilters(flags)
+	moment := s.defineMoment(flags)
+	s.defineFormat(flags)
+	s.defineReading(flags)
+	return func(paths []string) error {
+		at, err := moment()
+		if err != nil {
+			return err
+		}
+		src, err := s.open(paths, s.filter.OnlyGroups())
+		if err != nil {
+			return err
+		}
+		defer s.conclude(src)
+		return s.output(func(w io.Writer) error {
+			return offsets.Take(src, offsets.Query{At: at}).PrintGroups(w, s.format, s.zone, &s.filter)
+		})
+	}
+}

@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/pflag"
+)
+
+const (
+	tagline = "offsetdig reads Kafka's __consumer_offsets straight off disk: no broker, no JVM, no network."
+
+	aboutPaths = `A PATH is a segment, a partition's directory, a broker's log directory, any folder
+above those, a tar or zip of them, or - for standard input.`
+
+	aboutTimes = `A TIME is RFC 3339, epoch milliseconds, "2026-03-08 11:49:00", a broker log's
+"[2026-03-08 11:49:00,123]" or a date. Without a zone it is in UTC, or in --tz.`
+
+	helpWidth = 100
+)
+
+// exitStatuses is indexed by status.
+var exitStatuses = []string{
+	"the answer is complete",
+	"the answer may be incomplete, and stderr says why; for check, something was found",
+	"could not run: wrong usage, no such path, or no __consumer_offsets data",
+	"a group named with -g has nothing to show",
+}
+
+func overview() string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "%s\n\nUsage: offsetdig COMMAND [flags] PATH...\n\nCommands:\n", tagline)
+	for _, c := range commands() {
+		fmt.Fprintf(&out, "  %-11s %s\n", c.name, c.summary)
+	}
+	fmt.Fprintf(&out, "\n%s\n\nExit status:\n", aboutPaths)
+	for status, meaning := range exitStatuses {
+		fmt.Fprintf(&out, "  %d  %s\n", status, meaning)
+	}
+	out.WriteString("\nStart with: offsetdig offsets -g GROUP /var/lib/kafka\n")
+	out.WriteString("offsetdig COMMAND --help shows flags and examples, and offsetdig --version the version.\n")
+	return out.String()
+}
+
+func (c *command) help(flags *pflag.FlagSet) string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "%s.\n\nUsage:\n", c.summary)
+	for _, usage := range c.usage {
+		fmt.Fprintf(&out, "  offsetdig %s %s\n", c.name, usage)
+	}
+	fmt.Fprintf(&out, "\n%s\n\nExamples:\n", c.description)
+	for _, e := range c.examples {
+		fmt.Fprintf(&out, "  # %s\n  %s\n", e.purpose, e.line)
+	}
+	usages := flags.FlagUsagesWrapped(helpWidth)
+	if usages != "" {
+		fmt.Fprintf(&out, "\nFlags:\n%s", usages)
+	}
+	if strings.Contains(strings.Join(c.usage, " "), "PATH") {
+		fmt.Fprintf(&out, "\n%s\n", aboutPaths)
+	}
+	if strings.Contains(usages, " TIME ") {
+		fmt.Fprintf(&out, "%s\n", aboutTimes)
+	}
+	return out.String()
+}

@@ -1,0 +1,90 @@
+package cli
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+
+	"github.com/offsetdig/offsetdig/internal/logdir"
+)
+
+// output gives write the place for the answer: stdout, or --out-file.
+func (s *session) output(write func(io.Writer) error) error {
+	if s.outFile == "" || s.outFile == "-" {
+		return write(s.stdout)
+	}
+	path := s.outFile
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	existing, err := os.Stat(path)
+	switch {
+	case err == nil && s.isInput(path, existing):
+		return usagef("--out-file %s is one of the inputs, or a broker's file", s.outFile)
+	case err == nil && !existing.Mode().IsRegular(): // A device or a pipe cannot be replaced.
+		var file *os.File
+		if file, err = os.OpenFile(path, os.O_WRONLY, 0); err == nil {
+			err = errors.Join(write(file), file.Close())
+		}
+	default:
+		err = writeWhole(path, existing, write)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", s.outFile, logdir.Cause(err))
+	}
+	return nil
+}
+
+func (s *session) isInput(path string, info os.FileInfo) bool {
+	if file, ok := s.stdin.(*os.File); ok && info.Mode().IsRegular() {
+		if stdin, err := file.Stat(); err == nil && os.SameFile(stdin, info) {
+			return true
+		}
+	}
+	for _, inputs := range s.inputs {
+		if inputs.Includes(path) {
+			return true
+		}
+	}
+	return false
+}
+
+// writeWhole writes beside path and renames, so that no reader sees half an answer.
+func writeWhole(path string, existing os.FileInfo, write func(io.Writer) error) error {
+	mode := os.FileMode(0o666)
+	if existing != nil {
+		mode = existing.Mode().Perm()
+	}
+	temporary := filepath.Join(filepath.Dir(path), ".offsetdig-"+rand.Text())
+	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	defer os.Remove(temporary) //nolint:errcheck // It is gone already if all went well.
+	defer removeOnInterrupt(file)()
+	if err := errors.Join(write(file), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(temporary, path)
+}
+
+// removeOnInterrupt cleans up after Ctrl-C, until what it returns is called.
+func removeOnInterrupt(file *os.File) (stop func()) {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	go func() {
+		if received, ok := (<-signals).(syscall.Signal); ok {
+			_ = errors.Join(file.Close(), os.Remove(file.Name())) // The program is ending either way.
+			os.Exit(128 + int(received))
+		}
+	}()
+	return func() {
+		signal.Stop(signals)
+		close(signals)
+	}
+}

@@ -1,0 +1,143 @@
+package dump
+
+import (
+	"encoding/base64"
+
+	"github.com/offsetdig/offsetdig/groupmeta"
+	"github.com/offsetdig/offsetdig/internal/render"
+	"github.com/offsetdig/offsetdig/internal/words"
+)
+
+// appendText appends the row as one line: time, place and kind, and then name=value words.
+func (k *sink) appendText(b []byte) []byte {
+	r := &k.row
+	b = append(k.clock.AppendOrDash(b, r.record.Timestamp), ' ')
+	b = append(append(render.AppendPlace(b, r.logPartition, r.record.Offset), ' '), r.kind...)
+	if r.salvaged {
+		b = append(b, " salvaged=true"...)
+	}
+	switch {
+	case r.isMarker:
+		b = render.AppendIntPair(render.AppendPair(b, "outcome", r.outcome()), "coordinator_epoch", int64(r.marker.CoordinatorEpoch))
+	case r.hasKey:
+		b = k.appendValue(r.appendKey(b))
+	}
+	if !r.batch.Control && r.record.Value == nil {
+		b = append(b, " tombstone=true"...)
+	}
+	if r.transactional() {
+		b = render.AppendIntPair(append(b, " transactional=true"...), "producer_id", r.batch.ProducerID)
+		b = render.AppendIntPair(b, "producer_epoch", int64(r.batch.ProducerEpoch))
+	}
+	if r.err != nil {
+		b = render.AppendPair(b, "error", r.problem())
+	}
+	if r.raw || !r.understood() {
+		b = appendRaw(append(b, " raw_key="...), r.record.Key)
+		b = appendRaw(append(b, " raw_value="...), r.record.Value)
+	}
+	if k.showFile {
+		b = render.AppendPair(b, "file", r.file)
+	}
+	return append(b, '\n')
+}
+
+func appendRaw(b, data []byte) []byte {
+	if data == nil {
+		return append(b, '-')
+	}
+	return base64.StdEncoding.AppendEncode(b, data)
+}
+
+func (r *row) appendKey(b []byte) []byte {
+	b = render.AppendText(append(b, " group="...), r.key.Group)
+	switch {
+	case r.key.Type.IsOffsetCommit():
+		b = render.AppendText(append(b, " topic="...), r.key.Topic)
+		b = render.AppendInt(append(b, " partition="...), int64(r.key.Partition))
+	case r.key.MemberID != nil:
+		b = render.AppendPair(b, "member_id", r.key.MemberID)
+	case r.key.Regex != nil:
+		b = render.AppendPair(b, "regular_expression", r.key.Regex)
+	}
+	return b
+}
+
+func (k *sink) appendValue(b []byte) []byte {
+	const classicGroup = 2
+	r := &k.row
+	switch commit := &r.value.Commit; {
+	case !r.hasValue:
+	case r.key.Type.IsOffsetCommit():
+		b = render.AppendInt(append(b, " offset="...), commit.Offset)
+		if commit.LeaderEpoch != -1 {
+			b = render.AppendInt(append(b, " leader_epoch="...), int64(commit.LeaderEpoch))
+		}
+		if len(commit.Metadata) > 0 {
+			b = render.AppendPair(b, "metadata", commit.Metadata)
+		}
+		if r.record.Timestamp < 0 {
+			b = k.clock.AppendOrDash(append(b, " commit_time="...), commit.CommitTimestamp)
+		}
+	case r.key.Type == classicGroup:
+		b = k.appendClassicGroup(b)
+	default:
+		b = k.words.append(b, r.value.Fields())
+	}
+	return b
+}
+
+// appendClassicGroup leads with the generation, the protocol and the number of
+// members, and then gives each member as one word.
+func (k *sink) appendClassicGroup(b []byte) []byte {
+	rest, members := &k.words, int64(0)
+	k.scratch = rest.append(k.scratch[:0], func(visit func(*groupmeta.Field) bool) {
+		for f := range k.row.value.Fields() {
+			switch {
+			case rest.depth > 0:
+			case f.Name == "generation" || f.Name == "protocol":
+				later := rest.buffer
+				rest.buffer = b
+				visit(f)
+				b, rest.buffer = rest.buffer, later
+				continue
+			case f.Kind == groupmeta.FieldList || f.Kind == groupmeta.FieldListEnd:
+				continue
+			case f.Kind == groupmeta.FieldStruct:
+				f.Name = "member"
+				members++
+			}
+			visit(f)
+		}
+	})
+	return append(render.AppendIntPair(b, "members", members), k.scratch...)
+}
+
+// appendFormatted appends a commit as the OffsetsMessageFormatter of Kafka 2.1
+// to 3.9 printed it, except that control characters are escaped.
+func (k *sink) appendFormatted(b []byte) []byte {
+	r, commit := &k.row, &k.row.value.Commit
+	if !r.hasKey || !r.key.Type.IsOffsetCommit() || r.err != nil {
+		return b
+	}
+	if r.transactional() {
+		k.unmarkedTransactional++
+	}
+	b = append(words.AppendWithoutControls(append(b, '['), r.key.Group), ',')
+	b = append(words.AppendWithoutControls(b, r.key.Topic), ',')
+	if b = append(render.AppendInt(b, int64(r.key.Partition)), "]::"...); !r.hasValue {
+		return append(b, "NULL\n"...)
+	}
+	b = append(render.AppendInt(append(b, "OffsetAndMetadata(offset="...), commit.Offset), ", leaderEpoch=Optional"...)
+	if commit.LeaderEpoch == -1 {
+		b = append(b, ".empty"...)
+	} else {
+		b = append(render.AppendInt(append(b, '['), int64(commit.LeaderEpoch)), ']')
+	}
+	b = words.AppendWithoutControls(append(b, ", metadata="...), commit.Metadata)
+	b = append(render.AppendInt(append(b, ", commitTimestamp="...), commit.CommitTimestamp), ", expireTimestamp="...)
+	if commit.ExpireTimestamp == -1 {
+		return append(b, "None)\n"...)
+	}
+	return append(render.AppendInt(append(b, "Some("...), commit.ExpireTimestamp), "))\n"...)
+}

@@ -1,0 +1,99 @@
+package render
+
+import (
+	"strconv"
+
+	"github.com/offsetdig/offsetdig/groupmeta"
+)
+
+// AppendList appends items as a JSON array, which is never null.
+func AppendList[T any](b []byte, items []T, appendItem func([]byte, T) []byte) []byte {
+	return append(AppendJoined(append(b, '['), items, ',', appendItem), ']')
+}
+
+// AppendJoined appends items with a separator between them.
+func AppendJoined[T any](b []byte, items []T, separator byte, appendItem func([]byte, T) []byte) []byte {
+	for i, item := range items {
+		if i > 0 {
+			b = append(b, separator)
+		}
+		b = appendItem(b, item)
+	}
+	return b
+}
+
+// AppendJSONString is AppendJSON for callers that have no use for its verdict.
+func AppendJSONString(b []byte, s string) []byte {
+	b, _ = AppendJSON(b, s)
+	return b
+}
+
+// AppendJSONOrNull appends a JSON string, or null if it is empty.
+func AppendJSONOrNull(b []byte, s string) []byte {
+	if s == "" {
+		return append(b, "null"...)
+	}
+	return AppendJSONString(b, s)
+}
+
+func appendInt32(b []byte, n int32) []byte { return AppendInt(b, int64(n)) }
+
+// AppendAssignmentJSON appends a list of {topic, topic_id, partitions}. A topic
+// whose name is unknown is null.
+func AppendAssignmentJSON(b []byte, assignment []groupmeta.TopicPartitions) []byte {
+	return AppendList(b, assignment, func(b []byte, t groupmeta.TopicPartitions) []byte {
+		b = AppendJSONOrNull(append(b, `{"topic":`...), t.Topic)
+		if !t.TopicID.IsZero() {
+			b = AppendJSONString(append(b, `,"topic_id":`...), t.TopicID.String())
+		}
+		return append(AppendList(append(b, `,"partitions":`...), t.Partitions, appendInt32), '}')
+	})
+}
+
+// AppendConnectorsJSON appends a list of {connector, runs_connector, tasks}.
+func AppendConnectorsJSON(b []byte, connectors []groupmeta.Connector) []byte {
+	return AppendList(b, connectors, func(b []byte, c groupmeta.Connector) []byte {
+		b = AppendJSONString(append(b, `{"connector":`...), c.Name)
+		b = strconv.AppendBool(append(b, `,"runs_connector":`...), c.RunsConnector)
+		return append(AppendList(append(b, `,"tasks":`...), c.Tasks, appendInt32), '}')
+	})
+}
+
+// AppendLoad appends what a member holds as one word, such as orders:0-3,7;refunds:1.
+// A topic without a known name is id:ID, and a connector itself is "connector".
+func AppendLoad(b []byte, m *groupmeta.Member) []byte {
+	b = AppendJoined(b, m.Assignment, ';', func(b []byte, t groupmeta.TopicPartitions) []byte {
+		if t.Topic == "" && !t.TopicID.IsZero() {
+			b = append(append(b, "id:"...), t.TopicID.String()...)
+		} else {
+			b = AppendNested(b, t.Topic)
+		}
+		return appendRanges(append(b, ':'), t.Partitions)
+	})
+	return AppendJoined(b, m.Connectors, ';', func(b []byte, c groupmeta.Connector) []byte {
+		if b = append(AppendNested(b, c.Name), ':'); c.RunsConnector {
+			if b = append(b, "connector"...); len(c.Tasks) > 0 {
+				b = append(b, ',')
+			}
+		}
+		return appendRanges(b, c.Tasks)
+	})
+}
+
+// appendRanges appends sorted numbers, with runs of three or more as FIRST-LAST.
+func appendRanges(b []byte, numbers []int32) []byte {
+	for i := 0; i < len(numbers); i++ {
+		if i > 0 {
+			b = append(b, ',')
+		}
+		b = appendInt32(b, numbers[i])
+		last := i
+		for last+1 < len(numbers) && numbers[last+1] == numbers[last]+1 {
+			last++
+		}
+		if last-i >= 2 {
+			b, i = appendInt32(append(b, '-'), numbers[last]), last
+		}
+	}
+	return b
+}

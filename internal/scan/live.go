@@ -1,0 +1,94 @@
+package scan
+
+import (
+	"slices"
+
+	"github.com/offsetdig/offsetdig/internal/finding"
+	"github.com/offsetdig/offsetdig/internal/logdir"
+)
+
+// maxRelistings ends a scan that a live broker interrupts again and again before
+// it has got any further.
+const maxRelistings = 50
+
+// signal yields a chunk without records.
+func (s *scanner[S]) signal(set func(*Chunk[S]), findings ...finding.Finding) {
+	s.own.begin(s.newSink, s.files.segments[min(s.done.segment, len(s.files.segments)-1)], s.from, s.clock)
+	s.own.chunk.Findings = append(s.own.chunk.Findings, findings...)
+	set(&s.own.chunk)
+	s.stopped = s.stopped || !s.yield(&s.own.chunk)
+}
+
+func (s *scanner[S]) say(f finding.Finding) {
+	s.signal(func(*Chunk[S]) {}, f.Of(s.replica.LogPartition))
+}
+
+// relist goes on at the next log offset after a segment has changed under the scan.
+func (s *scanner[S]) relist(changed *logdir.Segment, cause error) cursor {
+	if s.relistings++; s.reached > s.from {
+		s.from, s.relistings = s.reached, 0
+	}
+	err := s.replica.Relist()
+	if err == nil && (s.relistings > maxRelistings || len(s.replica.Segments) == 0 || slices.Contains(s.replica.Segments, changed)) {
+		err = cause
+	}
+	if err != nil {
+		s.say(logdir.Unreadable(changed.Path, err).Fix("copy the directory and read the copy"))
+		s.tailReported = true
+		return cursor{segment: s.done.segment + 1, nextOffset: -1}
+	}
+	s.signal(func(c *Chunk[S]) { c.Relisted = true }, finding.New(finding.Warning, finding.LogChanged,
+		"the broker compacted or cut it during the read, which goes on at log offset %d", s.from).In(changed.Path).Of(s.replica.LogPartition))
+	s.files.segments = s.replica.Segments
+	return s.firstWanted()
+}
+
+// atEnd runs when every segment has been read, and reports whether there is more.
+func (s *scanner[S]) atEnd() bool {
+	if len(s.files.segments) == 0 {
+		return false
+	}
+	if !s.options.Follow {
+		s.checkHighWatermark()
+		return false
+	}
+	if s.signal(func(c *Chunk[S]) { c.CaughtUp = true }); s.stopped {
+		return false
+	}
+	last, at := s.last, s.lastEnd
+	if err := s.replica.Relist(); err != nil || len(s.replica.Segments) == 0 {
+		s.say(finding.New(finding.Error, finding.LogChanged, "it has gone, and is no longer followed").In(s.replica.Dir).
+			Fix("follow the partition where it has moved to"))
+		return false
+	}
+	s.from = max(s.from, s.reached)
+	at.segment = slices.IndexFunc(s.replica.Segments, func(segment *logdir.Segment) bool {
+		return last != nil && segment.SameAs(last.File) && segment.BaseOffset == last.BaseOffset && segment.Size >= at.position
+	})
+	if at.segment < 0 {
+		if end := s.replica.Tail().NextOffset; end < s.from {
+			s.say(finding.New(finding.Warning, finding.LogChanged, "the broker cut the log back, so log offsets %d to %d, shown above, never took effect",
+				end, s.from-1).In(s.replica.Dir))
+			s.from, s.reached = end, end
+		} else if last != nil && s.replica.CleanerPoint().Or(0) > s.from {
+			s.say(finding.New(finding.Warning, finding.LogChanged, "the cleaner passed log offset %d before it was read, so commits may be missing", s.from).In(s.replica.Dir))
+		}
+	}
+	if s.files.segments = s.replica.Segments; at.segment < 0 {
+		at, s.last = s.firstWanted(), nil
+	}
+	s.restartAt(at)
+	return true
+}
+
+// checkHighWatermark notices a log that was cut exactly between two batches, or
+// has lost its last segments.
+func (s *scanner[S]) checkHighWatermark() {
+	last := s.files.segments[len(s.files.segments)-1]
+	end, watermark := max(s.reached, s.from, last.BaseOffset), s.replica.HighWatermark()
+	if s.tailReported || !last.Active || watermark.Or(0) <= end {
+		return
+	}
+	s.say(finding.New(finding.Error, finding.MissingRecords, "the log ends at log offset %d, but its broker had acknowledged records up to %d", end, watermark.Value).
+		In(last.Path).From(end).Fix("the file is cut short, or was copied from a live broker before its checkpoint was; copy it again for the newest commits"))
+}
