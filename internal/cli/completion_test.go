@@ -1,0 +1,137 @@
+//go:build unix
+
+package cli
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+// completions holds arguments as typed, and as they are after one press of Tab.
+var completions = []struct{ typed, want string }{
+	{"off", "offsets"},
+	{"--vers", "--version"},
+	{"help hist", "help history"},
+	{"completion z", "completion zsh"},
+	{"offsets --include", "offsets --include-deleted"},
+	{"offsets --he", "offsets --help"},
+	{"offsets --salv", "offsets --salv"},
+	{"offsets -g dump --salv", "offsets -g dump --salv"},
+	{"dump --salv", "dump --salvage"},
+	{"offsets -o res", "offsets -o reset-csv"},
+	{"groups -o res", "groups -o res"},
+	{"offsets --output=js", "offsets --output=json"},
+	{"offsets -g a --group-r", "offsets -g a --group-regex"},
+	{"history --only rew", "history --only rewind"},
+	{"history --only rewind,ju", "history --only rewind,jump"},
+	{"history --only=rewind,ju", "history --only=rewind,jump"},
+	{"offsets seg", "offsets segment.log"},
+	{"offsets -q -g orders seg", "offsets -q -g orders segment.log"},
+	{"offsets two", "offsets two words.tar"},
+	{"offsets --out-file seg", "offsets --out-file segment.log"},
+	{"offsets --out-file=seg", "offsets --out-file=segment.log"},
+	{"offsets -g seg", "offsets -g seg"},
+	{"partition seg", "partition seg"},
+	{"dump-log --offsets-d", "dump-log --offsets-decoder"},
+	{"dump-log --files seg", "dump-log --files segment.log"},
+	{"dump-log --transaction", "dump-log --transaction"},
+	{"partition orders --dir bro", "partition orders --dir broker"},
+}
+
+// In bash and zsh the lines are typed at the prompt and run, and this stand-in
+// for offsetdig records what it was given. Fish has a command for the purpose.
+const (
+	recorder = `offsetdig() { echo "$*" >>"$HOME/completed"; }` + "\n"
+
+	zshInTerminal = `zmodload zsh/zpty; zpty shell zsh -f -i
+while IFS= read -r line; do
+	zpty -w shell "$line"
+	zpty -r shell screen '*ready>*'
+done <"$HOME/keys"
+zpty -w shell exit
+while zpty -r shell screen; do :; done`
+
+	fishPressingTab = `source ~/script
+while read -l typed
+	set -l words (string split ' ' -- $typed)
+	set -l offers (complete -C "offsetdig $typed" | string replace -r '\t.*' '' | string match -- "$words[-1]*")
+	test (count $offers) = 1; and set words[-1] $offers
+	echo $words >>~/completed
+end`
+)
+
+func TestCompletionInRealShells(t *testing.T) {
+	var lines, keys strings.Builder
+	for _, c := range completions {
+		lines.WriteString(c.typed + "\n")
+		keys.WriteString("offsetdig " + c.typed + "\t\n")
+	}
+	const zshStart = `PS1='rea''dy>'; unsetopt auto_list; autoload compinit; `
+	for _, run := range []struct {
+		name, shell string
+		args        []string
+		keys        string
+	}{
+		{"bash", "bash", []string{"--norc", "-i"}, `eval "$(cat ~/script)"; ` + recorder + keys.String()},
+		{"zsh under eval", "zsh", []string{"-fc", zshInTerminal}, zshStart + `compinit -uD; eval "$(cat ~/script)"; ` + recorder + keys.String()},
+		{"zsh from fpath", "zsh", []string{"-fc", zshInTerminal}, zshStart + `cp ~/script ~/_offsetdig; fpath=(~ $fpath); compinit -uD; ` + recorder + keys.String()},
+		{"fish", "fish", []string{"-c", fishPressingTab}, lines.String()},
+	} {
+		t.Run(run.name, func(t *testing.T) {
+			t.Parallel()
+			if run.shell == "bash" && exec.Command("bash", "-c", "type compopt").Run() != nil {
+				t.Skip("bash 4 or later is not installed")
+			}
+			completed := typeInto(t, run.shell, run.args, run.keys)
+			for i, c := range completions {
+				// Shells differ on whether a directory keeps its slash.
+				if got := strings.TrimSuffix(completed[i], "/"); got != c.want {
+					t.Errorf("%q completes to %q, want %q", c.typed, got, c.want)
+				}
+			}
+		})
+	}
+}
+
+// typeInto runs a shell in a new home, and returns one line for each of completions.
+func typeInto(t *testing.T, shell string, args []string, keys string) []string {
+	t.Helper()
+	command := exec.Command(programOrSkip(t, shell), args...)
+	var script, stderr strings.Builder
+	if status := Run([]string{"offsetdig", "completion", shell}, nil, &script, &stderr); status != 0 {
+		t.Fatalf("status %d: %s", status, &stderr)
+	}
+	home := t.TempDir()
+	if err := os.MkdirAll(filepath.Join(home, "work", "broker"), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	for name, content := range map[string]string{"script": script.String(), "keys": keys, "work/segment.log": "", "work/two words.tar": "", "work/broker.txt": ""} {
+		if err := os.WriteFile(filepath.Join(home, name), []byte(content), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	command.Dir, command.Stdin = filepath.Join(home, "work"), strings.NewReader(keys)
+	command.Env = []string{"HOME=" + home, "PATH=" + os.Getenv("PATH"), "TERM=xterm", "INPUTRC=/dev/null"}
+	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // An interactive shell would take over the developer's terminal.
+	screen, runErr := command.CombinedOutput()
+	completed, _ := os.ReadFile(filepath.Join(home, "completed")) // If it is missing, the count is wrong.
+	lines := strings.Split(strings.TrimSpace(string(completed)), "\n")
+	if len(lines) != len(completions) {
+		t.Fatalf("%s (%v) completed %d of %d lines:\n%s\n%s", shell, runErr, len(lines), len(completions), completed, screen)
+	}
+	return lines
+}
+
+func TestCompletionNeedsOneKnownShell(t *testing.T) {
+	for _, args := range [][]string{nil, {"powershell"}, {"bash", "zsh"}} {
+		var stdout, stderr strings.Builder
+		status := Run(append([]string{"offsetdig", "completion"}, args...), nil, &stdout, &stderr)
+		if status != 2 || stdout.Len() > 0 || !strings.Contains(stderr.String(), "bash, zsh or fish") {
+			t.Errorf("%q: status %d, stdout %q, stderr %q", args, status, &stdout, &stderr)
+		}
+	}
+}

@@ -1,0 +1,129 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+)
+
+func manCommand() *command {
+	return &command{
+		name:        "man",
+		usage:       []string{"> offsetdig.1"},
+		summary:     "Print the man page, as roff",
+		description: "The page holds every command's flags and examples.",
+		examples: []example{
+			{"Read it without installing it", "offsetdig man > offsetdig.1 && man ./offsetdig.1"},
+		},
+		define: func(_ *pflag.FlagSet, s *session) func([]string) error {
+			return func(args []string) error {
+				if len(args) > 0 {
+					return usagef("man takes no arguments")
+				}
+				return s.print(manPage())
+			}
+		},
+	}
+}
+
+// manOpening has no date or version, so that every build of one source prints the
+// same page. Hyphenation is off because it would split flags and field names.
+const manOpening = `.TH OFFSETDIG 1 "" offsetdig "User Commands"
+.nr HY 0
+.ds AD l
+.nh
+.ad l
+.SH NAME
+offsetdig \- read Kafka's __consumer_offsets straight off disk
+.SH SYNOPSIS
+.B offsetdig
+.I COMMAND
+[flags]
+.IR PATH ...
+.br
+.B offsetdig
+.I COMMAND
+.B \-\-help
+.br
+.B offsetdig \-\-version
+`
+
+// roffEscaper keeps what is copied from the page fit for a shell: troff would
+// otherwise set typographic dashes and quotes.
+var roffEscaper = strings.NewReplacer(`\`, `\e`, "-", `\-`, "'", `\(aq`, "`", `\(ga`, `"`, `\(dq`, "~", `\(ti`, "^", `\(ha`, "…", "...")
+
+// roff is a man page being written.
+type roff struct{ strings.Builder }
+
+// add writes requests as they are, and then text with nothing in it taken for roff.
+func (r *roff) add(requests, text string) {
+	r.WriteString(requests + "\n")
+	for line := range strings.SplitSeq(text, "\n") {
+		switch {
+		case line == "":
+			r.WriteString(".PP\n")
+		case line[0] == '.':
+			r.WriteString(`\&`)
+			fallthrough
+		default:
+			r.WriteString(roffEscaper.Replace(line) + "\n")
+		}
+	}
+}
+
+func manPage() string {
+	var page roff
+	page.WriteString(manOpening)
+	page.add(".SH DESCRIPTION", strings.Join([]string{tagline, aboutPaths, aboutTimes}, "\n\n"))
+	page.WriteString(".SH COMMANDS\n")
+	for _, c := range commands() {
+		page.add(".TP 12\n.B "+roffEscaper.Replace(c.name), c.summary+".")
+	}
+	for _, c := range commands() {
+		page.addCommand(c)
+	}
+	page.WriteString(".SH EXIT STATUS\n")
+	for status, meaning := range exitStatuses {
+		page.add(fmt.Sprintf(".TP\n.B %d", status), meaning)
+	}
+	return page.String()
+}
+
+func (r *roff) addCommand(c *command) {
+	r.WriteString(".SH OFFSETDIG " + roffEscaper.Replace(strings.ToUpper(c.name)) + "\n")
+	for _, usage := range c.usage {
+		fmt.Fprintf(r, "\\fBoffsetdig %s\\fR %s\n.br\n", roffEscaper.Replace(c.name), roffEscaper.Replace(usage))
+	}
+	r.add(".PP", c.summary+".\n"+c.description)
+	flags := c.flagOutlines()
+	if len(flags) > 0 {
+		r.WriteString(".SS Flags\n")
+	}
+	for _, f := range flags {
+		tag := `\fB` + roffEscaper.Replace(strings.Join(f.spellings(), ", ")) + `\fR`
+		if f.placeholder != "" {
+			tag += ` \fI` + roffEscaper.Replace(f.placeholder) + `\fR`
+		}
+		r.add(".TP\n"+tag, f.explanation())
+	}
+	r.WriteString(".SS Examples\n")
+	for _, e := range c.examples {
+		r.add(".PP", e.purpose+":")
+		r.add(".RS 4\n.EX", e.line)
+		r.WriteString(".EE\n.RE\n")
+	}
+}
+
+// explanation adds to the usage what --help has no room for.
+func (o flagOutline) explanation() string {
+	text := o.usage
+	if o.initial != "" {
+		text += " (default " + o.initial + ")"
+	}
+	if slices.ContainsFunc(o.choices, func(choice string) bool { return !strings.Contains(o.usage, choice) }) {
+		text += ".\n" + o.placeholder + " is one of " + strings.Join(o.choices, ", ")
+	}
+	return text
+}
