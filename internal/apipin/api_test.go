@@ -1,0 +1,117 @@
+package apipin
+
+import (
+	"fmt"
+	"go/ast"
+	"go/importer"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestGoAPIIsPinned(t *testing.T) {
+	// Reading the source, not the compiler's output, lets go test see that a cached result is stale.
+	sources := importer.ForCompiler(token.NewFileSet(), "source", nil)
+	var lines []string
+	for _, name := range []string{"partitioner", "recordbatch", "groupmeta"} {
+		pkg, err := sources.Import("github.com/offsetdig/offsetdig/" + name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, line := range exported(pkg) {
+			if lines = append(lines, name+": "+line); strings.Contains(line, "/internal/") {
+				t.Errorf("%s exposes an internal type: %s", name, line)
+			}
+		}
+	}
+	Check(t, "testdata/api.txt", lines)
+}
+
+// exported lists a package's API, one fact a line.
+func exported(pkg *types.Package) (lines []string) {
+	local := types.RelativeTo(pkg)
+	for _, name := range pkg.Scope().Names() {
+		object := pkg.Scope().Lookup(name)
+		if !object.Exported() {
+			continue
+		}
+		switch object := object.(type) {
+		case *types.Const:
+			lines = append(lines, types.ObjectString(object, local)+" = "+object.Val().ExactString())
+		case *types.TypeName:
+			lines = append(lines, describeType(object, local)...)
+		default:
+			lines = append(lines, types.ObjectString(object, local))
+		}
+	}
+	return lines
+}
+
+func describeType(object *types.TypeName, local types.Qualifier) []string {
+	typ := object.Type()
+	lines := []string{types.ObjectString(object, local)}
+	if fields, ok := typ.Underlying().(*types.Struct); ok && !object.IsAlias() {
+		lines[0] = "type " + types.TypeString(typ, local) + " struct"
+		if types.Comparable(typ) {
+			lines[0] += ", comparable" // Even an unexported field can take == away.
+		}
+		lines = append(lines, describeFields(object.Name(), fields, local)...)
+	}
+	for method := range types.NewMethodSet(types.NewPointer(typ)).Methods() {
+		if name := method.Obj().Name(); method.Obj().Exported() {
+			receiver := object.Name()
+			if types.NewMethodSet(typ).Lookup(object.Pkg(), name) == nil {
+				receiver = "*" + receiver
+			}
+			lines = append(lines, fmt.Sprintf("func (%s) %s%s", receiver, name, strings.TrimPrefix(types.TypeString(method.Type(), local), "func")))
+		}
+	}
+	return lines
+}
+
+func describeFields(owner string, fields *types.Struct, local types.Qualifier) (lines []string) {
+	for i := range fields.NumFields() {
+		field, word := fields.Field(i), "field"
+		if field.Embedded() {
+			word = "embedded"
+		}
+		if field.Exported() {
+			lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s %s.%s %s %s", word, owner, field.Name(), types.TypeString(field.Type(), local), fields.Tag(i))))
+		} else if promoted, ok := field.Type().Underlying().(*types.Struct); ok && field.Embedded() {
+			lines = append(lines, describeFields(owner, promoted, local)...)
+		}
+	}
+	return lines
+}
+
+func TestEveryKindOfExportIsListed(t *testing.T) {
+	const source = `package p
+const (hidden Kind = iota; Second)
+var ErrGone error
+type Kind int8
+func (Kind) String() string
+type inner struct{ Promoted int }
+func (*inner) Reset()
+type Box struct{ Kind; inner; Size int64; rest []byte }
+func (*Box) grow()
+func Open(name string) (*Box, error)`
+	files := token.NewFileSet()
+	file, err := parser.ParseFile(files, "p.go", source, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	pkg, err := (&types.Config{IgnoreFuncBodies: true}).Check("p", files, []*ast.File{file}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := []string{
+		"type Box struct", "embedded Box.Kind Kind", "field Box.Promoted int", "field Box.Size int64", "func (*Box) Reset()", "func (Box) String() string",
+		"var ErrGone error", "type Kind int8", "func (Kind) String() string", "func Open(name string) (*Box, error)", "const Second Kind = 1",
+	}
+	if got := exported(pkg); !slices.Equal(got, want) {
+		t.Errorf("got\n%s", strings.Join(got, "\n"))
+	}
+}
