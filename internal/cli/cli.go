@@ -43,7 +43,8 @@ type example struct{ purpose, line string }
 func commands() []*command {
 	return []*command{
 		offsetsCommand(), groupsCommand(), historyCommand(), diffCommand(),
-		dumpCommand(), partitionCommand(),
+		checkCommand(), statsCommand(), dumpCommand(), partitionCommand(), dumpLogCommand(),
+		completionCommand(), manCommand(),
 	}
 }
 

@@ -32,6 +32,7 @@ const (
 	LargeBatch         Code = "large_batch"
 	MisplacedGroup     Code = "misplaced_group"
 	GroupConflict      Code = "group_conflict"
+	EarlyAccessRecord  Code = "early_access_record"
 	NegativeOffset     Code = "negative_offset"
 	OffsetOutOfRange   Code = "offset_out_of_range"
 	ReplicaBehind      Code = "replica_behind"
@@ -61,3 +62,11 @@ const (
 	ResetLosesMetadata Code = "reset_loses_metadata"
 	ResetLeftOut       Code = "reset_left_out"
 )
+
+// CheckCodes lists the codes that check prints.
+var CheckCodes = []Code{
+	BadCRC, BadFraming, TornTail, BadLogOffset, BatchOverLimit, UndecodableRecord, UnknownRecord, BadIndex, BadCheckpoint,
+	MissingRecords, UnreadableFile, ForeignFile, OverlappingSegments, LeftoverFiles,
+	HangingTransaction, OpenTransaction, CleanerBehind, LargeActiveSegment, ThrowawayGroups, FrequentCommits, LargeBatch,
+	MisplacedGroup, GroupConflict, EarlyAccessRecord, NegativeOffset, OffsetOutOfRange, ReplicaDiverged, ReplicaBehind,
+}

@@ -14,7 +14,9 @@ type Batch struct {
 	BaseLogOffset, LastLogOffset int64
 	ProducerID                   int64
 	// Newest is the latest time of its records, selected or not, or -1.
-	Newest        int64
+	Newest int64
+	// MaxTimestamp is the latest time by its header, which a time index goes by.
+	MaxTimestamp  int64
 	Size          int32
 	LeaderEpoch   int32
 	ProducerEpoch int16
@@ -22,6 +24,8 @@ type Batch struct {
 	// Overlapped says that an earlier segment has already passed the batch, so
 	// it is not applied.
 	Overlapped bool
+	// continued marks each part of a batch but the first.
+	continued bool
 
 	// count, first and last are of all its records, for finding gaps.
 	count       int32
@@ -33,7 +37,11 @@ type Batch struct {
 }
 
 // Share returns the stored bytes of the batch that a record accounts for.
+// A batch in several parts is put down to the records of the first.
 func (b *Batch) Share(r *Record) float64 {
+	if b.continued {
+		return 0
+	}
 	return float64(b.Size) * float64(r.rawSize) / float64(b.rawSize)
 }
 
@@ -78,13 +86,13 @@ func (c *collector) Reset(*logdir.Segment) {
 }
 
 func (c *collector) Size() int {
-	const batchSize, entrySize = 80, 32
+	const batchSize, entrySize = 88, 32
 	return len(c.bytes) + batchSize*len(c.batches) + entrySize*len(c.entries)
 }
 
 func (c *collector) Batch(b *recordbatch.Batch, _ bool) bool {
 	c.batches = append(c.batches, Batch{
-		Position: b.Position, BaseLogOffset: b.BaseOffset, LastLogOffset: b.LastOffset, ProducerID: b.ProducerID, Newest: -1,
+		Position: b.Position, BaseLogOffset: b.BaseOffset, LastLogOffset: b.LastOffset, ProducerID: b.ProducerID, Newest: -1, MaxTimestamp: b.MaxTimestamp,
 		Size: int32(b.Size), LeaderEpoch: b.LeaderEpoch, ProducerEpoch: b.ProducerEpoch, Control: b.Control, end: int32(len(c.entries)),
 	})
 	return true
@@ -128,4 +136,9 @@ func cut(data []byte, size int32) (field, rest []byte) {
 }
 
 // HasGaps reports whether compaction has removed some of the batch's records.
-func (b *Batch) HasGaps() bool { return int64(b.count) <= b.LastLogOffset-b.BaseLogOffset }
+func (b *Batch) HasGaps() bool {
+	return !b.continued && int64(b.count) <= b.LastLogOffset-b.BaseLogOffset
+}
+
+// Empty reports whether compaction has removed all of the batch's records.
+func (b *Batch) Empty() bool { return b.count == 0 }

@@ -44,6 +44,8 @@ type Replay struct {
 	// streams is as in scan.Options; keep as in collector.
 	streams int
 	keep    func(*recordbatch.Record) bool
+	// partOfLogWillDo says that the question is about the files, not the offsets.
+	partOfLogWillDo bool
 	// restartable and replaceable say that the run is to stop when a live broker
 	// changes the files, or at damage.
 	restartable, replaceable bool
@@ -52,6 +54,8 @@ type Replay struct {
 	// reached follows the last batch applied; batches below overlapEnd are skipped.
 	reached, overlapEnd int64
 	overlapNoted        bool
+	// midBatch says that the current batch goes on in the next chunk.
+	midBatch bool
 }
 
 // outcome is how a run ended.
@@ -157,6 +161,8 @@ func (r *Replay) applyChunk(chunk *scan.Chunk[*collector], before int64) bool {
 		if b.LastLogOffset < r.overlapEnd {
 			r.judgeOverlap(b)
 		}
+		b.continued = i == 0 && r.midBatch
+		r.midBatch = chunk.MidBatch && i == len(c.batches)-1
 		if r.Batch = b; !b.Overlapped {
 			r.Coverage.pass(b, &r.State)
 		}
@@ -170,7 +176,7 @@ func (r *Replay) applyChunk(chunk *scan.Chunk[*collector], before int64) bool {
 		if start = b.end; !b.Overlapped {
 			r.reached = b.LastLogOffset + 1
 		}
-		if r.OnBatchEnd != nil && !r.OnBatchEnd() {
+		if r.OnBatchEnd != nil && !r.midBatch && !r.OnBatchEnd() {
 			r.outcome = stoppedByHook
 		}
 		if r.outcome != finished {
@@ -252,6 +258,9 @@ func (r *Replay) reportMissingSegments() {
 	default:
 		f = finding.New(finding.Error, finding.MissingRecords, "it starts at log offset %d, so older segments may be missing, and %s", first.BaseOffset, lacking).
 			In(first.Path).Fix("copy the partition's whole directory")
+	}
+	if r.partOfLogWillDo {
+		f.Severity = finding.Note
 	}
 	r.say(f.Of(replica.LogPartition))
 }

@@ -33,9 +33,13 @@ func Present(s *source.Source, p *logdir.Partition, watch Watcher) *Replay {
 	}
 }
 
-// Copy replays one copy of a partition, whatever the others hold.
+// Copy replays one copy of a partition, or as much of it as was given, whatever
+// the others hold.
 func Copy(s *source.Source, replica *logdir.Replica, watch Watcher) *Replay {
-	return settle(s, whole(replica), Now, false, watch)
+	return settle(s, whole(replica), Now, false, func(r *Replay) {
+		r.partOfLogWillDo = true
+		watch(r)
+	})
 }
 
 // Past replays the records of a partition that are stamped up to a time, from
@@ -63,7 +67,7 @@ func Stream(s *source.Source, p *logdir.Partition, streams int, watch Watcher) *
 	return r
 }
 
-// Survey passes the records of a replica that keep selects to visit, silently
+// Survey passes the records of a replica that keep selects to the hooks, silently
 // and without applying them. keep runs on the workers.
 func Survey(s *source.Source, replica *logdir.Replica, keep func(*recordbatch.Record) bool, watch Watcher) *Replay {
 	r := newReplay(s, Now)

@@ -32,8 +32,9 @@ func (f *filler[S]) begin(newSink func() S, segment *logdir.Segment, from, clock
 	f.chunk.Sink.Reset(segment)
 }
 
-// add gives a batch to the sink. If flush is set, it is called whenever the sink
-// is full, and reports whether to go on.
+// add gives a batch to the sink. If flush is set, it is called inside a batch
+// too large for a worker, at places that depend on that batch alone, and reports
+// whether to go on.
 func (f *filler[S]) add(batch *recordbatch.Batch, salvaged bool, flush func() bool) (damage *recordbatch.DamageError) {
 	sink := f.chunk.Sink
 	if f.from > 0 && batch.LastOffset < f.from {
@@ -43,6 +44,7 @@ func (f *filler[S]) add(batch *recordbatch.Batch, salvaged bool, flush func() bo
 		f.clock = batch.MaxTimestamp
 		return nil
 	}
+	unflushed := 0
 	for record, err := range batch.Records() {
 		if err != nil {
 			return asDamage(err)
@@ -55,8 +57,8 @@ func (f *filler[S]) add(batch *recordbatch.Batch, salvaged bool, flush func() bo
 		} else {
 			f.placeInTime(record)
 		}
-		if flush != nil && sink.Size() >= sinkTarget {
-			if !flush() {
+		if unflushed += len(record.Raw); unflushed > maxJobBatch && flush != nil {
+			if f.chunk.MidBatch, unflushed = true, 0; !flush() {
 				break
 			}
 			sink.Batch(batch, salvaged)

@@ -38,6 +38,8 @@ type Sink interface {
 type Chunk[S Sink] struct {
 	Sink    S
 	Segment *logdir.Segment
+	// MidBatch says that the last batch goes on in the next chunk.
+	MidBatch bool
 	// Findings are about what lies between this chunk and the next.
 	Findings []finding.Finding
 	// Relisted says that a live broker changed the files after this chunk. The

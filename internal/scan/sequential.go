@@ -41,6 +41,9 @@ func (s *scanner[S]) takeOver() cursor {
 			flush()
 			return at
 		}
+		if s.own.chunk.Sink.Size() >= sinkTarget && !flush() {
+			break
+		}
 		batch, err := s.reader.Next()
 		var damage *recordbatch.DamageError
 		if err != nil {

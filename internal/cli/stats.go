@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"io"
+	"math"
+
+	"github.com/spf13/pflag"
+
+	"github.com/offsetdig/offsetdig/internal/replay"
+	"github.com/offsetdig/offsetdig/internal/stats"
+)
+
+func statsCommand() *command {
+	return &command{
+		name:    "stats",
+		usage:   []string{"[flags] PATH..."},
+		summary: "Show who fills the topic",
+		description: `Counts records, bytes and live keys by log partition, group or consumed topic, largest first,
+with the bytes that compaction would free, the commit rate and the share of commits that
+changed nothing. Of several replicas, the most advanced is counted.`,
+		examples: []example{
+			{"Which log partition is large", "offsetdig stats /var/lib/kafka"},
+			{"The ten groups that fill one of them", "offsetdig stats --by group --top 10 --log-partition 25 /var/lib/kafka"},
+		},
+		define: defineStats,
+	}
+}
+
+func defineStats(flags *pflag.FlagSet, s *session) func([]string) error {
+	var by stats.By
+	var top int
+	flags.Var(choice(&by, "KEY", stats.ByLogPartition, stats.ByGroup, stats.ByTopic), "by", "one row for each log-partition, group or topic")
+	flags.Var(single(&top, "N", "", decimal[int](1, math.MaxInt32)), "top", "only the largest N rows")
+	s.defineFilters(flags)
+	resolveSpan := s.defineSpan(flags)
+	s.defineFormat(flags)
+	s.defineReading(flags)
+	return func(paths []string) error {
+		span, err := resolveSpan()
+		if err != nil {
+			return err
+		}
+		src, err := s.open(paths, &s.filter)
+		if err != nil {
+			return err
+		}
+		return s.output(func(w io.Writer) error {
+			table := stats.Collect(src, by, span)
+			replay.ExplainNotFound(src, table.Replays)
+			s.conclude(src)
+			return table.Print(w, s.format, s.zone, top)
+		})
+	}
+}
