@@ -76,6 +76,16 @@ func (t *Timeline) eventsOf(p *logdir.Partition, streams int) iter.Seq[*Event] {
 	}
 }
 
+// Listen sets the hooks of a replay so that it passes its events to yield, for a
+// reader that runs the replay itself.
+func (t *Timeline) Listen(r *replay.Replay, yield func(*Event) bool) { newChronicle(t, r, yield) }
+
+// Again returns a Timeline for another look at the same inputs, which need not
+// find out a second time when topics were deleted.
+func (t *Timeline) Again(s *source.Source, options Options) *Timeline {
+	return &Timeline{source: s, options: options, topics: t.topics}
+}
+
 // ReportGaps says what the events cannot have shown.
 func (t *Timeline) ReportGaps() {
 	replay.ReportErased(t.source, t.Replays, t.options.Span)
