@@ -3,5 +3,5 @@
 // A plain go test runs each target on its seeds and on the inputs kept under
 // testdata. To search for new ones:
 //
-//	go test ./fuzz -run '^$' -fuzz '^FuzzResume$' -fuzztime 5m
+//	go test ./fuzz -run '^$' -fuzz '^FuzzResume$' -fuzztime 5m -fuzzminimizetime 10x
 package fuzz

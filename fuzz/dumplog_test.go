@@ -19,6 +19,7 @@ import (
 func writeFile(t *testing.T, dir, name string, data []byte) string {
 	t.Helper()
 	path := filepath.Join(dir, name)
+	_ = os.Remove(path) // Some file systems sync a file that is written over.
 	if err := os.WriteFile(path, data, 0o644); err != nil {
 		t.Fatal(err)
 	}

@@ -126,9 +126,10 @@ func FuzzReplay(f *testing.F) {
 		heard := map[int]groupmeta.Offset{}
 		watched.OnChange = func(c *groupmeta.Change) {
 			watched.Group(c.Group)
-			if c.Kind == groupmeta.OffsetCommitted {
+			switch c.Kind {
+			case groupmeta.OffsetCommitted:
 				heard[c.Slot] = c.Offset
-			} else if c.Kind == groupmeta.OffsetDeleted {
+			case groupmeta.OffsetDeleted:
 				delete(heard, c.Slot)
 			}
 		}

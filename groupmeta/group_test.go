@@ -154,6 +154,15 @@ func TestTopicsAndAssignments(t *testing.T) {
 	}
 }
 
+func TestAClassicMemberRevokesWhatItOwnedAndWasNotAssigned(t *testing.T) {
+	some := func(topic string, partitions ...int32) logtest.Partitions {
+		return logtest.Partitions{Topic: topic, Partitions: partitions}
+	}
+	subscription := logtest.Subscription(1, []string{"t"}, some("t", 2, 1, 0), some("u", 0), some("v", 0))
+	m, _ := replay(t, classic("consumer", subscription, logtest.Assignment(1, some("t", 1, 5), some("v", 0)))).Member("g", "m")
+	same(t, "held and revoking", assigned(m.Assignment)+assigned(m.Revoking), "[{t [1 5]} {v [0]}][{t [0 2]} {u [0]}]")
+}
+
 func TestCompactedRecordsMayComeInAnyOrder(t *testing.T) {
 	all := records{epoch2, target2, joined, consumer(2, 0), offset}
 	random := rand.New(rand.NewPCG(1, 0))

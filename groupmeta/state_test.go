@@ -192,9 +192,10 @@ func TestReplayAgreesWithAPlainModel(t *testing.T) {
 			if old, ok := heard[c.Slot]; ok != c.HasPrevious || old != c.Previous {
 				t.Fatalf("seed %d: %+v follows %+v", seed, c, old)
 			}
-			if c.Kind == groupmeta.OffsetCommitted {
+			switch c.Kind {
+			case groupmeta.OffsetCommitted:
 				heard[c.Slot] = c.Offset
-			} else if c.Kind == groupmeta.OffsetDeleted {
+			case groupmeta.OffsetDeleted:
 				delete(heard, c.Slot)
 			}
 		}

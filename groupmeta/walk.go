@@ -144,7 +144,7 @@ func (w *walker) number(name, kafkaName string, n int64) {
 	w.emit(name, kafkaName, FieldInt, n, nil, 0)
 }
 
-func (w *walker) uuid(name, kafkaName string, id *TopicID) {
+func (w *walker) uuid(name, kafkaName string, id *TopicID) { //nolint:unparam // The generator names every field alike.
 	w.emit(name, kafkaName, FieldUUID, 0, id[:], 0)
 }
 

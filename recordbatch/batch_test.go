@@ -328,8 +328,10 @@ func TestRecordsBorrowTheInputAndCannotGrowIntoIt(t *testing.T) {
 func TestRecordsCanBeLeftAndWalkedAgain(t *testing.T) {
 	for _, f := range formats {
 		batch := parse(t, f.batch(0, record("a", "1"), record("b", "2")))
-		for range batch.Records() {
-			break
+		for _, err := range batch.Records() {
+			if err == nil {
+				break
+			}
 		}
 		if lines, err := recordsOf(batch); err != nil || len(lines) != 2 && !f.single() {
 			t.Errorf("%s: %q, %v", f, lines, err)

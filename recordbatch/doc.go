@@ -16,6 +16,10 @@
 // then goes on from the next sound batch. A [Parser] decodes one batch from a
 // byte slice, for callers that do their own reading.
 //
+// A client's value may itself hold batches. A Reader tells them from the log's own
+// by their offsets and by what surrounds them, which can fail where damage has
+// taken those too. The damage is reported either way.
+//
 // Batches and records borrow the memory of the Reader or Parser that made them
 // and are valid until its next call. Copy what you keep. Neither type is safe for
 // concurrent use, and neither starts a goroutine.

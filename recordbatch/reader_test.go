@@ -79,6 +79,7 @@ func TestDamage(t *testing.T) {
 		{"bytes between batches", logtest.Insert(log, 70, []byte("\r\n")), "100; broken framing [70,72) [101,101); 101; 102; 103; 104"},
 		{"bytes removed", logtest.Cut(log, 133, 136), "100; broken framing [70,137) [101,102); 102; 103; 104"},
 		{"first byte removed", legacy[1:], "broken framing [0,35) [-1,101); 101; 102; 103; 104"},
+		{"bytes that chance to give the length of the rest", logtest.Insert(log, 70, binary.AppendVarint(nil, 280)), "100; broken framing [70,72) [101,101); 101; 102; 103; 104"},
 		{"offset lowered", setOffset(log, 140, 3), "100; 101; 3 out of order; 103; 104"},
 		{"offset negative", setOffset(log, 140, -9), "100; 101; -9 out of order; 103; 104"},
 		{"offset raised", setOffset(log, 140, 999), "100; 101; 999 out of order; 103; 104"},
@@ -212,8 +213,10 @@ func TestReadingDoesNotAllocate(t *testing.T) {
 		allocations := testing.AllocsPerRun(3, func() {
 			r.Reset(source, source.Size())
 			for batch, err := r.Next(); err == nil; batch, err = r.Next() {
-				for range batch.Records() {
-					records++
+				for _, err := range batch.Records() {
+					if err == nil {
+						records++
+					}
 				}
 			}
 		})

@@ -99,7 +99,8 @@ func (r *Reader) runAt(at, floor int64) run {
 	for found.end-at <= trustedRun {
 		head = r.window.peek(found.end, candidateBytes)
 		if !plausibleHeader(head) {
-			found.isValue = r.precededBy(at, binary.AppendVarint(nil, found.end-at))
+			// Several batches that end with the segment are more likely the log's than a value cut just there.
+			found.isValue = (len(head) > 0 || found.count == 1) && r.precededBy(at, binary.AppendVarint(nil, found.end-at))
 			break
 		}
 		base, last, size := int64At(head, 0), lastOffset(head), storedSize(head)
