@@ -231,9 +231,10 @@ func (p *printer) recordMetadata(e *entry, r *recordbatch.Record) (err error) {
 	for name := range r.Headers() {
 		b, separator = appendText(append(b, separator...), name), ","
 	}
-	if p.out = append(b, ']'); e.Control {
-		p.out, err = appendControl(p.out, r)
+	if b = append(b, ']'); e.Control {
+		b, err = appendControl(b, r)
 	}
+	p.out = b
 	return err
 }
 

@@ -130,6 +130,9 @@ func (d *dumper) dumpFile(path string) {
 }
 
 func (d *dumper) write(text []byte) {
+	if len(text) > d.stdout.Available() { // So that it goes out whole, and is not copied.
+		d.flush()
+	}
 	if d.err == nil {
 		_, d.err = d.stdout.Write(text)
 	}
