@@ -43,7 +43,7 @@ type example struct{ purpose, line string }
 func commands() []*command {
 	return []*command{
 		offsetsCommand(), groupsCommand(), historyCommand(), diffCommand(),
-		checkCommand(), statsCommand(), dumpCommand(), partitionCommand(), dumpLogCommand(),
+		checkCommand(), statsCommand(), reportCommand(), dumpCommand(), partitionCommand(), dumpLogCommand(),
 		completionCommand(), manCommand(),
 	}
 }
@@ -100,6 +100,7 @@ func (c *command) flags(s *session) (*pflag.FlagSet, func([]string) error) {
 }
 
 func (c *command) run(s *session, args []string) error {
+	s.args = args
 	flags, run := c.flags(s)
 	if err := checkDashes(flags, args); err != nil {
 		return err

@@ -21,6 +21,8 @@ type session struct {
 	// report is where findings go: to stderr, unless the command prints them itself.
 	report finding.Reporter
 
+	// args follow the command's name, as they were typed.
+	args   []string
 	inputs []*logdir.Inputs
 	// withLeftovers says that retired directories and leftover files are to be read.
 	withLeftovers bool

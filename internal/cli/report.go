@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"io"
+
+	"github.com/spf13/pflag"
+
+	"github.com/offsetdig/offsetdig/internal/report"
+)
+
+func reportCommand() *command {
+	return &command{
+		name:    "report",
+		usage:   []string{"[flags] --out-file FILE PATH..."},
+		summary: "Write it all as one HTML page, for the incident review",
+		description: `Writes a page with the findings of check, who fills the topic, each group's offsets over time
+with its rewinds, jumps and deletions, and the SHA-256 of every file. The page loads nothing and
+runs no script. Of many groups, the notable, the largest and those named with -g get a section.`,
+		examples: []example{
+			{"One broker", "offsetdig report --out-file report.html /var/lib/kafka"},
+			{"One group during the incident, in local time", `offsetdig report -g orders --since "2026-03-08 08:00" --until "2026-03-08 11:00" --tz Europe/Berlin --out-file orders.html /var/lib/kafka`},
+		},
+		define: defineReport,
+	}
+}
+
+func defineReport(flags *pflag.FlagSet, s *session) func([]string) error {
+	s.defineFilters(flags)
+	resolveSpan := s.defineSpan(flags)
+	retention, maxTransactionTime := defineRetention(flags), defineMaxTransactionTime(flags)
+	s.defineReading(flags)
+	return func(paths []string) error {
+		if _, onTerminal := s.stdout.(*terminalWriter); onTerminal && s.outFile == "" && len(paths) > 0 {
+			return usagef("the report is an HTML page, and standard output is a terminal; add --out-file report.html")
+		}
+		span, err := resolveSpan()
+		if err != nil {
+			return err
+		}
+		findings := &report.Findings{Forward: s.report}
+		s.report = findings.Add
+		src, err := s.open(paths, s.filter.OnlyGroups())
+		if err != nil {
+			return err
+		}
+		return s.output(func(w io.Writer) error {
+			defer s.conclude(src)
+			return report.Write(w, src, report.Options{
+				Filter: &s.filter, Span: span, Zone: s.zone, Retention: *retention, MaxTransactionTime: *maxTransactionTime,
+				Findings: findings, Version: version(), Command: append([]string{"offsetdig", "report"}, s.args...),
+			})
+		})
+	}
+}

@@ -1,0 +1,163 @@
+package report
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/offsetdig/offsetdig/internal/history"
+)
+
+const (
+	// sameIncident is how many milliseconds apart like events may lie and be told
+	// as one: a group's members commit one after the other.
+	sameIncident = 1000
+	// Past mostIncidents, those that fall into one of incidentSlots are merged.
+	mostIncidents = 512
+	incidentSlots = 64
+)
+
+// incident is like events that lie close together. Merging loses their
+// details, but never their count.
+type incident struct {
+	// largest is the event that moved an offset furthest, or else the first.
+	largest     history.Event
+	first, last int64
+	count       int64
+	// distance is the sum of their steps.
+	distance float64
+}
+
+func distanceOf(e *history.Event) float64 {
+	if !e.Offset.Set || !e.Previous.Set {
+		return 0
+	}
+	return math.Abs(float64(e.Offset.Value) - float64(e.Previous.Value))
+}
+
+func incidentOf(e *history.Event) incident {
+	return incident{largest: *e, first: e.Time, last: e.Time, count: 1, distance: distanceOf(e)}
+}
+
+func (in *incident) kind() history.Kind { return in.largest.Kind }
+
+func (in *incident) absorb(other *incident) {
+	sameCause := in.largest.Cause == other.largest.Cause
+	if distanceOf(&other.largest) > distanceOf(&in.largest) {
+		in.largest = other.largest
+	}
+	if !sameCause {
+		in.largest.Cause = ""
+	}
+	in.first, in.last = min(in.first, other.first), max(in.last, other.last)
+	in.count, in.distance = in.count+other.count, in.distance+other.distance
+}
+
+// incidents is a list of bounded length, in order of log offset.
+type incidents []incident
+
+func (list *incidents) add(e *history.Event) {
+	next := incidentOf(e)
+	const lookBack = 4 // A reset rewinds some partitions and advances others, in any order.
+	for i := len(*list) - 1; i >= max(len(*list)-lookBack, 0); i-- {
+		if in := &(*list)[i]; in.kind() == e.Kind && in.largest.Cause == e.Cause && e.Time >= in.first && e.Time-in.first <= sameIncident {
+			in.absorb(&next)
+			return
+		}
+	}
+	if *list = append(*list, next); len(*list) >= mostIncidents {
+		*list = list.merged()
+	}
+}
+
+// merged returns a list with at most one incident of each kind in a slot of time.
+func (list incidents) merged() (merged incidents) {
+	type key struct {
+		kind history.Kind
+		slot int64
+	}
+	byTime := func(a, b incident) int { return cmp.Compare(a.first, b.first) }
+	start := slices.MinFunc(list, byTime).first
+	width := slices.MaxFunc(list, byTime).first/incidentSlots - start/incidentSlots + 1
+	places := map[key]int{}
+	for _, in := range list {
+		k := key{in.kind(), (in.first - start) / width}
+		if place, taken := places[k]; taken {
+			merged[place].absorb(&in)
+		} else {
+			places[k], merged = len(merged), append(merged, in)
+		}
+	}
+	return merged
+}
+
+// tally counts what makes a group notable.
+type tally struct {
+	rewinds, jumps int64
+	// deletes counts the offsets deleted, and expiries those among them that were due.
+	deletes, expiries int64
+	groupDeletes      int64
+	// rewound and jumped are sums of steps.
+	rewound, jumped float64
+	// when is the time of the last event of the gravest kind.
+	when    int64
+	gravest gravity
+}
+
+// gravity orders what can befall a group, mildest first.
+type gravity uint8
+
+const (
+	uneventful gravity = iota
+	expired
+	deleted
+	jumped
+	rewound
+)
+
+func gravityOf(e *history.Event) gravity {
+	switch {
+	case e.Kind == history.Rewind:
+		return rewound
+	case e.Kind == history.Jump:
+		return jumped
+	case e.Kind == history.Delete && e.Cause != history.Expiry:
+		return deleted
+	case e.Kind == history.Delete, e.Kind == history.GroupDelete: // A group's own record holds nothing to lose.
+		return expired
+	}
+	return uneventful
+}
+
+func (t *tally) add(e *history.Event) {
+	switch e.Kind {
+	case history.Rewind:
+		t.rewinds, t.rewound = t.rewinds+1, t.rewound+distanceOf(e)
+	case history.Jump:
+		t.jumps, t.jumped = t.jumps+1, t.jumped+distanceOf(e)
+	case history.Delete:
+		if t.deletes++; e.Cause == history.Expiry {
+			t.expiries++
+		}
+	case history.GroupDelete:
+		t.groupDeletes++
+	default:
+		return
+	}
+	if g := gravityOf(e); g >= t.gravest {
+		t.gravest, t.when = g, e.Time
+	}
+}
+
+// compareTallies puts the graver first.
+func compareTallies(a, b *tally) int {
+	return cmp.Or(cmp.Compare(b.gravest, a.gravest), cmp.Compare(b.rewound, a.rewound), cmp.Compare(b.jumped, a.jumped),
+		cmp.Compare(b.deletes, a.deletes))
+}
+
+// merge adds up the counts of another log partition.
+func (t *tally) merge(other *tally) {
+	t.rewinds, t.rewound = t.rewinds+other.rewinds, t.rewound+other.rewound
+	t.jumps, t.jumped = t.jumps+other.jumps, t.jumped+other.jumped
+	t.deletes, t.expiries, t.groupDeletes = t.deletes+other.deletes, t.expiries+other.expiries, t.groupDeletes+other.groupDeletes
+}
