@@ -54,7 +54,7 @@ func (s *scene) value(offset int64) []byte {
 		return s.noise(s.IntN(60))
 	}
 	// A batch from some other log, whole or with something around it.
-	foreign := formats[s.IntN(len(formats))].batch([]int64{0, offset + 1e6}[s.IntN(2)], record("made", "up"))
+	foreign := formats[s.IntN(len(formats))].batch([]int64{0, offset + 1e9}[s.IntN(2)], record("made", "up"))
 	if s.IntN(2) == 0 {
 		return foreign
 	}
@@ -83,7 +83,7 @@ func newScene(seed int, hostile bool) *scene {
 		}
 		s.batches, s.data, offset = append(s.batches, b), append(s.data, b.data...), b.lastOffset+1
 		if compacted {
-			offset += s.Int64N(5)
+			offset += s.Int64N(1 << s.IntN(22))
 		}
 	}
 	return s
