@@ -36,6 +36,7 @@ var completions = []struct{ typed, want string }{
 	{"offsets --out-file=seg", "offsets --out-file=segment.log"},
 	{"offsets -g seg", "offsets -g seg"},
 	{"partition seg", "partition seg"},
+	{"partition orders --num", "partition orders --num-partitions"},
 	{"dump-log --offsets-d", "dump-log --offsets-decoder"},
 	{"dump-log --files seg", "dump-log --files segment.log"},
 	{"dump-log --transaction", "dump-log --transaction"},

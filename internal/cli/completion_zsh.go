@@ -75,7 +75,7 @@ func zshSpecs(c completable) (specs []string) {
 	if c.arguments.files {
 		return append(specs, "*:PATH:"+zshAction(c.arguments))
 	}
-	return append(specs, "*: : ")
+	return append(specs, "*:argument:()") // With a blank action, zsh would list a flag but not insert it.
 }
 
 func zshAction(o operand) string {
