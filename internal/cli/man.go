@@ -94,7 +94,7 @@ func manPage() string {
 func (r *roff) addCommand(c *command) {
 	r.WriteString(".SH OFFSETDIG " + roffEscaper.Replace(strings.ToUpper(c.name)) + "\n")
 	for _, usage := range c.usage {
-		fmt.Fprintf(r, "\\fBoffsetdig %s\\fR %s\n.br\n", roffEscaper.Replace(c.name), roffEscaper.Replace(usage))
+		fmt.Fprintf(&r.Builder, "\\fBoffsetdig %s\\fR %s\n.br\n", roffEscaper.Replace(c.name), roffEscaper.Replace(usage))
 	}
 	r.add(".PP", c.summary+".\n"+c.description)
 	flags := c.flagOutlines()
