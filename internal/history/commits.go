@@ -32,7 +32,7 @@ func (c *chronicle) committed(change *groupmeta.Change) {
 		*p = pace{}
 	case change.Offset.Offset < change.Previous.Offset:
 		kind = Rewind
-	case step > 0 && change.Previous.Offset >= 0 && change.Previous.LogOffset >= c.replay.GapEnd: // A step across a gap may be many.
+	case step > 0 && change.Previous.Offset >= 0 && change.Previous.LogOffset >= max(c.replay.GapEnd, c.replay.StaleBelow): // A step across a gap may be many.
 		if farBeyond = float32(step) > jumpFactor*p.largest; farBeyond && step >= minJump && p.steps >= minSteps {
 			kind = Jump
 		}
@@ -83,6 +83,7 @@ func (c *chronicle) addOffsetEvent(kind Kind, change *groupmeta.Change) *Event {
 	c.events = append(c.events, c.event(kind, change.Group))
 	e := &c.events[len(c.events)-1]
 	e.Topic, e.Partition, e.Previous = o.Topic, o.Partition, optional.If(change.Previous.Offset, change.HasPrevious)
+	e.MaybeStale = change.HasPrevious && change.Previous.LogOffset < c.replay.StaleBelow
 	if kind == Delete {
 		return e
 	}

@@ -80,6 +80,8 @@ type Event struct {
 	Offset, Previous optional.Value[int64]
 	ProducerID       optional.Value[int64]
 	Cause            Cause
+	// MaybeStale says that damage lies between the previous offset and this event.
+	MaybeStale bool
 	// Member is the one that joined, left or was assigned; for a commit, the
 	// one that held the partition. It may be nil.
 	Member *groupmeta.Member
@@ -133,6 +135,7 @@ func (e *Event) fields(out *render.Encoder) {
 	out.If(e.Kind == Assign && len(m.Connectors) > 0).Nested("connectors", func(b []byte) []byte { return render.AppendConnectorsJSON(b, m.Connectors) })
 	out.If(e.Kind == Migrate).String("from", string(e.From))
 	out.If(e.Kind == Migrate).String("to", string(e.To))
+	out.Flag("maybe_stale", e.MaybeStale)
 }
 
 func (e *Event) appendText(b []byte, clock *render.Clock) []byte {
@@ -164,6 +167,9 @@ func (e *Event) appendText(b []byte, clock *render.Clock) []byte {
 		b = render.AppendPair(render.AppendPair(render.AppendPair(b, "likely_member_id", m.ID), "likely_client_id", m.ClientID), "likely_host", m.Host)
 	} else if m != nil {
 		b = render.AppendPair(render.AppendPair(render.AppendPair(b, "member_id", m.ID), "client_id", m.ClientID), "host", m.Host)
+	}
+	if e.MaybeStale {
+		b = append(b, " maybe_stale=true"...)
 	}
 	switch e.Kind {
 	case Assign:

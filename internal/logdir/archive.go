@@ -104,7 +104,8 @@ func (a *archive) addMember(member string, content io.Reader) error {
 	switch {
 	case path == a.root:
 		return nil
-	case isKeptBeside(name), logPartition != UnknownPartition && numbered, !isCompanion(name) && a.looksLikeOurs():
+	case isKeptBeside(name), logPartition != UnknownPartition && numbered,
+		!isCompanion(name) && a.mayBeOurs(isSegmentName(name) && !inTopicDir && !retiredName.MatchString(dirName)):
 		file, err = a.discovery.in.spool.add(path, a.buffered)
 	case inTopicDir && isSegmentName(name), dirName == metadataLogDir && holdsMetadata(name):
 		tail := a.skim(dirName == metadataLogDir)
@@ -119,14 +120,16 @@ func (a *archive) addMember(member string, content io.Reader) error {
 	return err
 }
 
-// looksLikeOurs probes the start of the member being read.
-func (a *archive) looksLikeOurs() bool {
+// mayBeOurs probes the start of the member being read. With the benefit of the
+// doubt, it is ours unless it shows itself to be another topic's.
+func (a *archive) mayBeOurs(benefitOfDoubt bool) bool {
 	head, _ := a.buffered.Peek(sniffBytes) // A failure comes again with the next read.
 	if _, err := a.parser.Parse(head); err != nil {
-		return false
+		return benefitOfDoubt
 	}
 	start := &File{Size: int64(len(head)), spooled: io.NewSectionReader(bytes.NewReader(head), 0, int64(len(head)))}
-	return probe([]*File{start}, sniffBytes, topicPatience).firstGroup.Set
+	v := probe([]*File{start}, sniffBytes, topicPatience)
+	return v.firstGroup.Set || benefitOfDoubt && v.content != anotherTopic
 }
 
 // skim passes over another topic's segment and returns where it ends. From the

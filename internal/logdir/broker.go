@@ -30,12 +30,13 @@ type place struct {
 type checkpoint struct {
 	offsets map[TopicPartition]int64 // Nil if the file is absent or broken.
 	broken  bool
+	file    *File
 }
 
 func newBroker(at place, dir string) *Broker {
 	b := &Broker{Dir: dir, place: at, noted: map[string]bool{}}
 	b.Identity, _ = readParsed(b, filepath.Join(dir, propertiesFile), ParseIdentity)
-	b.logStarts = b.readCheckpoint(logStartFile)
+	b.readCheckpoint(&b.logStarts, logStartFile)
 	b.refresh()
 	return b
 }
@@ -43,12 +44,20 @@ func newBroker(at place, dir string) *Broker {
 // refresh must come before the segments are listed. On a live broker the high
 // watermark would otherwise lie past their end.
 func (b *Broker) refresh() {
-	b.highWatermarks, b.cleanerPoints = b.readCheckpoint(highWatermarkFile), b.readCheckpoint(cleanerFile)
+	b.readCheckpoint(&b.highWatermarks, highWatermarkFile)
+	b.readCheckpoint(&b.cleanerPoints, cleanerFile)
 }
 
-func (b *Broker) readCheckpoint(name string) checkpoint {
-	offsets, err := readParsed(b, filepath.Join(b.Dir, name), ParseOffsetCheckpoint)
-	return checkpoint{offsets: offsets, broken: err != nil && !errors.Is(err, fs.ErrNotExist)}
+// readCheckpoint leaves a checkpoint as it is if its file is, since a follower
+// asks several times a second for each partition.
+func (b *Broker) readCheckpoint(c *checkpoint, name string) {
+	path := filepath.Join(b.Dir, name)
+	file, err := b.tree.file(path)
+	if err == nil && c.file != nil && file.unchangedSince(c.file) {
+		return
+	}
+	offsets, err := readParsed(b, path, ParseOffsetCheckpoint)
+	*c = checkpoint{offsets: offsets, broken: err != nil && !errors.Is(err, fs.ErrNotExist), file: file}
 }
 
 // isLogDir reports whether the directory has a broker's own files.

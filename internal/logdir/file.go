@@ -80,6 +80,10 @@ func (f *File) SameAs(other *File) bool {
 	return f == other || f.info != nil && other.info != nil && os.SameFile(f.info, other.info)
 }
 
+func (f *File) unchangedSince(earlier *File) bool {
+	return f == earlier || f.SameAs(earlier) && f.Size == earlier.Size && f.info.ModTime().Equal(earlier.info.ModTime())
+}
+
 // maxSmallFile bounds what is read whole: checkpoints, indexes and snapshots.
 const maxSmallFile = 64 << 20
 

@@ -44,6 +44,8 @@ type Replica struct {
 
 	place
 	entries []entry
+	// The broker's checkpoints as they were before the entries were listed.
+	highWatermarks, cleanerPoints map[TopicPartition]int64
 	// whole is false if only the files in named are to be read.
 	whole bool
 	named []*File
@@ -75,19 +77,17 @@ func (r *Replica) Size() (size int64) {
 // MaxBatchBytes returns the limit under which the replica is to be read.
 func (r *Replica) MaxBatchBytes() int { return r.options.MaxBatchBytes }
 
-func (r *Replica) checkpointed(c checkpoint) optional.Value[int64] {
-	offset, ok := c.offsets[TopicPartition{Topic, int32(r.LogPartition)}]
+func (r *Replica) checkpointed(offsets map[TopicPartition]int64) optional.Value[int64] {
+	offset, ok := offsets[TopicPartition{Topic, int32(r.LogPartition)}]
 	return optional.If(offset, ok && !r.Retired && !r.ambiguous)
 }
 
 // HighWatermark returns the log offset below which the broker had acknowledged
 // everything when it last wrote its checkpoint.
-func (r *Replica) HighWatermark() optional.Value[int64] {
-	return r.checkpointed(r.Broker.highWatermarks)
-}
+func (r *Replica) HighWatermark() optional.Value[int64] { return r.checkpointed(r.highWatermarks) }
 
 // CleanerPoint returns the first log offset that the cleaner has not compacted.
-func (r *Replica) CleanerPoint() optional.Value[int64] { return r.checkpointed(r.Broker.cleanerPoints) }
+func (r *Replica) CleanerPoint() optional.Value[int64] { return r.checkpointed(r.cleanerPoints) }
 
 // Epochs returns the leader epochs that the replica has checkpointed.
 func (r *Replica) Epochs() []Epoch {

@@ -13,6 +13,7 @@ import (
 // files meanwhile, so it goes on until the directory is the same afterwards.
 func (r *Replica) list() (err error) {
 	const attempts = 20
+	r.highWatermarks, r.cleanerPoints = r.Broker.highWatermarks.offsets, r.Broker.cleanerPoints.offsets
 	if r.entries, err = r.tree.list(r.Dir); err != nil && r.whole {
 		return err
 	}
