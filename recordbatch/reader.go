@@ -73,7 +73,8 @@ func (r *Reader) next() (*Batch, error) {
 	r.parser.MaxBatchBytes = r.MaxBatchBytes
 	size, damage := frame(r.window.view(at, headerSize), r.window.size-at, r.parser.limit())
 	if damage != nil {
-		if size <= prefixSize && r.window.zeroFrom(at) {
+		// Fewer zeros than that may be the first bytes of a batch that was cut.
+		if size == prefixSize && r.window.zeroFrom(at) {
 			return nil, io.EOF
 		}
 		return r.resume(damage, size)

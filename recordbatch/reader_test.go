@@ -64,7 +64,7 @@ func TestDamage(t *testing.T) {
 		{"empty", nil, ""},
 		{"only zeros", zeros, ""},
 		{"zero tail", slices.Concat(log, zeros), "100; 101; 102; 103; 104"},
-		{"short zero tail", slices.Concat(log, zeros[:5]), "100; 101; 102; 103; 104"},
+		{"cut inside an offset", slices.Concat(log, zeros[:5]), "100; 101; 102; 103; 104; torn tail [350,355) [105,-1)"},
 		{"a byte beyond the zeros", slices.Concat(log, zeros, []byte{1}), "100; 101; 102; 103; 104; broken framing [350,4447) [105,-1)"},
 		{"torn, then zeros", slices.Concat(log[:340], zeros), "100; 101; 102; 103; torn tail [280,4436) [104,-1)"},
 		{"flipped bit", logtest.FlipBit(log, 137, 0), "100; bad CRC [70,140) [101,102); 102; 103; 104"},
