@@ -1,0 +1,249 @@
+package main
+
+import (
+	"encoding/binary"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/offsetdig/offsetdig/internal/finding"
+	"github.com/offsetdig/offsetdig/internal/logtest"
+)
+
+// scenario builds a disk with a fault or, if faulty is false, the nearest one
+// without it. It returns the arguments of check.
+type scenario func(t *testing.T, faulty bool) []string
+
+// either picks the faulty or the healthy value.
+func either[T any](faulty bool, bad, good T) T {
+	if faulty {
+		return bad
+	}
+	return good
+}
+
+func ofLog(build func(l *logtest.Log, faulty bool)) scenario {
+	return func(t *testing.T, faulty bool) []string {
+		l := logtest.NewLog()
+		l.Commit(commit(0, 1))
+		build(l, faulty)
+		return []string{disk(t, l)}
+	}
+}
+
+func ofDamage(damage func(b []byte, at []int) []byte) scenario {
+	return func(t *testing.T, faulty bool) []string {
+		l, at := fiveCommits()
+		return []string{spoiled(t, l, func(b []byte) []byte {
+			if faulty {
+				return damage(b, at)
+			}
+			return append(b, make([]byte, 1000)...)
+		})}
+	}
+}
+
+// ofFile adds a file to a healthy log directory.
+func ofFile(name, bad, good string) scenario {
+	return func(t *testing.T, faulty bool) []string {
+		dir := disk(t, threeSegments())
+		write(t, []byte(either(faulty, bad, good)), dir, name)
+		return []string{dir}
+	}
+}
+
+func bigEndian(values ...uint32) string {
+	var b []byte
+	for _, v := range values {
+		b = binary.BigEndian.AppendUint32(b, v)
+	}
+	return string(b)
+}
+
+func padded(c logtest.Commit) logtest.Commit {
+	c.Metadata = strings.Repeat("x", 32_000)
+	return c
+}
+
+var scenarios = map[finding.Code]scenario{
+	finding.BadCRC:       ofDamage(func(b []byte, at []int) []byte { return logtest.FlipBit(b, at[2]+90, 0) }),
+	finding.BadFraming:   ofDamage(func(b []byte, at []int) []byte { return logtest.SetLength(b, at[2], 3) }),
+	finding.TornTail:     ofDamage(func(b []byte, at []int) []byte { return b[:at[4]+50] }),
+	finding.BadLogOffset: ofDamage(func(b []byte, at []int) []byte { return logtest.FlipBit(b, at[2]+4, 0) }),
+	finding.BatchOverLimit: func(t *testing.T, faulty bool) []string {
+		return append(ofLog(func(l *logtest.Log, _ bool) { l.Commit(padded(commit(0, 2))) })(t, faulty), "--max-batch-bytes", either(faulty, "31KiB", "32KiB"))
+	},
+	finding.UndecodableRecord: ofLog(func(l *logtest.Log, faulty bool) {
+		r := commit(0, 2).Record(3)
+		r.Value = either(faulty, r.Value[:9], append(r.Value, 1, 2, 3))
+		l.Add(r)
+	}),
+	finding.UnknownRecord: ofLog(func(l *logtest.Log, faulty bool) {
+		l.Add(logtest.Record{Key: []byte{0, either[byte](faulty, 18, 17), 0, 1, 'g'}})
+	}),
+	// The first segment has log offset 1 at byte 104.
+	finding.BadIndex:       ofFile(homeName+"/00000000000000000000.index", bigEndian(1, 100), bigEndian(1, 104, 0, 0, 0, 0)),
+	finding.BadCheckpoint:  ofFile("cleaner-offset-checkpoint", "0\n1\n__consumer_offsets three 0\n", "0\r\n1\r\n__consumer_offsets 3 0\r\n"),
+	finding.MissingRecords: ofFile("replication-offset-checkpoint", "0\n1\n__consumer_offsets 3 5\n", "0\n1\n__consumer_offsets 3 2\n"),
+	finding.UnreadableFile: func(t *testing.T, faulty bool) []string {
+		whole := tarOf(t, disk(t, threeSegments()), "")
+		return []string{write(t, whole[:len(whole)-either(faulty, 1024, 0)], t.TempDir(), "a.tar")}
+	},
+	finding.ForeignFile: func(t *testing.T, faulty bool) []string {
+		return []string{disk(t, threeSegments()), filepath.Join(recordings, "2.5.1-acl/logs/TEST-0", either(faulty, segmentName(0), ""))}
+	},
+	finding.OverlappingSegments: func(t *testing.T, faulty bool) []string {
+		dir := disk(t, rising(3))
+		write(t, rising(4).Bytes()[either(faulty, 2, 3)*104:], segmentPath(dir, either[int64](faulty, 2, 3)))
+		return []string{dir}
+	},
+	finding.LeftoverFiles: func(t *testing.T, faulty bool) []string {
+		return ofFile(homeName+"/00000000000000000001"+either(faulty, ".log.deleted", ".snapshot.deleted"), "", "")(t, faulty)
+	},
+	finding.OpenTransaction: ofLog(func(l *logtest.Log, faulty bool) {
+		if l.TxnCommit(logtest.Producer{ID: 1}, commit(0, 2)); !faulty {
+			l.EndTxn(logtest.Producer{ID: 1, Epoch: 1}, logtest.Aborted)
+		}
+	}),
+	finding.HangingTransaction: ofLog(func(l *logtest.Log, faulty bool) {
+		l.TxnCommit(logtest.Producer{ID: 1}, commit(0, 2))
+		l.Time += either[int64](faulty, 15, 14) * 60_000
+		l.Commit(commit(1, 1))
+	}),
+	finding.CleanerBehind: func(t *testing.T, faulty bool) []string {
+		l := rising(10)
+		l.Roll()
+		l.Commit(commit(0, 11))
+		l.Time += either[int64](faulty, day, 60_000)
+		l.Commit(commit(0, 12))
+		return []string{disk(t, l)}
+	},
+	finding.LargeActiveSegment: ofLog(func(l *logtest.Log, faulty bool) {
+		for i := range int32(350) {
+			l.Commit(padded(commit(either(faulty, 0, i), 1)))
+		}
+	}),
+	finding.ThrowawayGroups: ofLog(func(l *logtest.Log, faulty bool) {
+		for _, id := range logtest.GroupIDs("console-consumer-", either(faulty, 500, 100), home, 50) {
+			l.Commit(logtest.Commit{Group: id, Topic: "t"})
+		}
+	}),
+	finding.FrequentCommits: ofLog(func(l *logtest.Log, faulty bool) {
+		l.Step = either[int64](faulty, 10, 5000)
+		for range 10_000 {
+			l.Commit(commit(0, 1))
+		}
+	}),
+	finding.LargeBatch: ofLog(func(l *logtest.Log, faulty bool) {
+		l.Commit(slices.Repeat([]logtest.Commit{padded(commit(0, 1))}, either(faulty, 170, 160))...)
+	}),
+	finding.MisplacedGroup: func(t *testing.T, faulty bool) []string {
+		return []string{filepath.Join(recordings, either(faulty, "2.8.2-resized", "3.9.1-clients"), "logs")} // Neither has 50 partitions.
+	},
+	finding.GroupConflict: ofLog(func(l *logtest.Log, faulty bool) {
+		if l.Group(classicGroup(1)); !faulty {
+			l.DeleteGroup(group)
+		}
+		l.Add(logtest.GroupEpoch(group, 2))
+	}),
+	finding.EarlyAccessRecord: func(_ *testing.T, faulty bool) []string {
+		return []string{filepath.Join(recordings, either(faulty, "3.7.2-tour", "4.4.0-tour"), "logs/__consumer_offsets-11")}
+	},
+	finding.NegativeOffset: ofLog(func(l *logtest.Log, faulty bool) { l.Commit(commit(0, either[int64](faulty, -1, 0))) }),
+	finding.OffsetOutOfRange: func(t *testing.T, faulty bool) []string {
+		l := logtest.NewLog()
+		l.Commit(logtest.Commit{Group: group, Topic: "TEST", Offset: either[int64](faulty, 38, 37)}) // The broker gave 37 as its end.
+		return []string{disk(t, l), recordings + "/2.5.1-acl/logs/TEST-0"}
+	},
+	finding.ReplicaDiverged: func(t *testing.T, faulty bool) []string {
+		second := rising(2, 1)
+		second.Commit(commit(0, either[int64](faulty, 30, 3)))
+		return []string{disk(t, rising(3)), disk(t, second)}
+	},
+	finding.ReplicaBehind: func(t *testing.T, faulty bool) []string {
+		return []string{disk(t, rising(3)), disk(t, rising(either[int64](faulty, 2, 3), 1))}
+	},
+}
+
+func checkOf(t *testing.T, args ...string) result {
+	t.Helper()
+	return run(t, append([]string{"check", "-o", "json"}, args...)...)
+}
+
+func TestEveryCodeFiresAndStaysQuiet(t *testing.T) {
+	for _, code := range finding.CheckCodes {
+		t.Run(string(code), func(t *testing.T) {
+			if scenarios[code] == nil {
+				t.Fatal("no scenario")
+			}
+			if got := checkOf(t, append(scenarios[code](t, true), "--fail-on", "note")...).exits(1); !slices.Contains(pick(t, got.stdout, "code"), string(code)) {
+				t.Errorf("it did not fire:\n%s", got.stdout)
+			}
+			if got := checkOf(t, scenarios[code](t, false)...).exits(0); slices.Contains(pick(t, got.stdout, "code"), string(code)) {
+				t.Errorf("false alarm:\n%s", got.stdout)
+			}
+			if !strings.Contains(string(read(t, "../../docs/findings.md")), "| `"+string(code)+"` |") {
+				t.Error("docs/findings.md does not have it")
+			}
+		})
+	}
+}
+
+func TestHangingTransactionAsKafkaFoundIt(t *testing.T) {
+	logs := recordings + "/4.4.0-compacted/logs"
+	got := checkOf(t, "--max-transaction-time", "30s", "--log-partition", "4", logs).exits(1)
+	got.has("severity code producer_id first_log_offset group", "error hanging_transaction 3 114 sensor-indexer-1", "warning cleaner_behind - 109 -")
+	if !strings.Contains(got.stdout, "abort --topic __consumer_offsets --partition 4 --start-offset 114") {
+		t.Errorf("no command to abort it:\n%s", got.stdout)
+	}
+	checkOf(t, "--fail-on", "error", logs).exits(0)
+
+	// With the segment that holds it gone, the broker's snapshot still knows.
+	dir := copyOf(t, "4.4.0-compacted/logs")
+	must(t, os.Remove(filepath.Join(dir, "__consumer_offsets-4", segmentName(109))))
+	if rows := pick(t, checkOf(t, dir).stdout, "code", "producer_id", "first_log_offset"); !slices.Contains(rows, "open_transaction 3 114") {
+		t.Errorf("not found in the snapshot: %q", rows)
+	}
+}
+
+func TestEachKindOfIndexIsChecked(t *testing.T) {
+	for _, name := range []string{"00000000000000000146.timeindex", "00000000000000000109.txnindex", "*.snapshot"} {
+		dir := copyOf(t, "4.4.0-compacted/logs")
+		paths, _ := filepath.Glob(filepath.Join(dir, "__consumer_offsets-4", name))
+		path := paths[len(paths)-1]
+		write(t, logtest.FlipBit(read(t, path), 7, 1), path)
+		if rows := pick(t, checkOf(t, dir).stdout, "code", "file"); !slices.Contains(rows, "bad_index "+path) {
+			t.Errorf("%s: %q", name, rows)
+		}
+	}
+}
+
+func TestConflictingLeaderEpochs(t *testing.T) {
+	first, second := disk(t, rising(4)), disk(t, rising(4))
+	for dir, start := range map[string]int64{first: 2, second: 3} {
+		must(t, logtest.WriteLeaderEpochs(logtest.PartitionDir(dir, home), logtest.LeaderEpoch{}, logtest.LeaderEpoch{Epoch: 1, FirstLogOffset: start}))
+	}
+	checkOf(t, first, second).exits(1).has("code first_log_offset", "replica_diverged 2")
+}
+
+func TestStalledCleanerIsToldFromADeadOne(t *testing.T) {
+	dir := scenarios[finding.CleanerBehind](t, true)[0]
+	for _, want := range []string{"dead or disabled", "stalled on this one"} {
+		if got := checkOf(t, dir).stdout; !strings.Contains(got, want) {
+			t.Errorf("want %q in %s", want, got)
+		}
+		cleaned := logtest.NewLog()
+		cleaned.Time += day
+		cleaned.Skip(5)
+		cleaned.Commit(logtest.Commit{Group: "test", Topic: "t"})
+		must(t, cleaned.Write(logtest.PartitionDir(dir, 48)))
+	}
+}
+
+func TestCheckSaysOkInAWord(t *testing.T) {
+	if got := run(t, "check", recordings+"/2.8.2-preallocated/logs").exits(0); got.stdout != "ok\n" {
+		t.Errorf("got %q", got.stdout)
+	}
+}

@@ -1,0 +1,147 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/offsetdig/offsetdig/internal/logtest"
+)
+
+// fiveCommits sets partitions 0 to 4 to ten times their number, and returns where each batch starts.
+func fiveCommits() (l *logtest.Log, positions []int) {
+	l = logtest.NewLog()
+	for p := range int32(5) {
+		positions = append(positions, l.Commit(commit(p, 10*int64(p))))
+	}
+	return l, positions
+}
+
+// spoiled writes a log of one segment after damage has been done to it.
+func spoiled(t *testing.T, l *logtest.Log, damage func([]byte) []byte) string {
+	dir := disk(t, l)
+	write(t, damage(l.Bytes()), segmentPath(dir, 0))
+	return dir
+}
+
+func TestDamageIsLoudAndLosesNothingElse(t *testing.T) {
+	l, at := fiveCommits()
+	for name, damage := range map[string]func([]byte) []byte{
+		"bad CRC":        func(b []byte) []byte { return logtest.FlipBit(b, at[3]-15, 2) },
+		"broken framing": func(b []byte) []byte { return logtest.SetLength(b, at[2], -5) },
+		"zeros":          func(b []byte) []byte { return logtest.Zero(b, at[2], at[3]) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := spoiled(t, l, damage)
+			lost := fmt.Sprintf("skipped bytes %d to %d, log offset 2;", at[2], at[3]-1)
+			offsetsOf(t, dir).exits(1, segmentPath(dir, 0), lost).has("offset maybe_stale", "0 true", "10 true", "30 -", "40 -")
+			run(t, "dump", "-o", "json", dir).exits(1, lost).has("log_offset", "0", "1", "3", "4")
+			if got := run(t, "history", dir).exits(1); strings.Contains(got.stderr, "compaction") {
+				t.Errorf("damage was taken for compaction:\n%s", got.stderr)
+			}
+			offsetsOf(t, "-g", other, dir).exits(1) // Its absence proves nothing now.
+		})
+	}
+}
+
+func TestSalvageIsMarkedAndNeverReplayed(t *testing.T) {
+	l, at := fiveCommits()
+	const lastByteOfOffset = 16 // From the end of a batch with one commit of version 3.
+	dir := spoiled(t, l, func(b []byte) []byte { return logtest.FlipBit(b, at[3]-lastByteOfOffset, 0) })
+	run(t, "dump", "-o", "json", "--salvage", dir).exits(1).has("offset salvaged", "0 -", "10 -", "21 true", "30 -", "40 -")
+	offsetsOf(t, dir).has("offset", "0", "10", "30", "40")
+}
+
+func TestTornTailIsAWriteInProgressOnlyPastTheHighWatermark(t *testing.T) {
+	l, at := fiveCommits()
+	for _, tear := range []func([]byte) []byte{
+		func(b []byte) []byte { return b[:at[4]+30] },
+		func(b []byte) []byte { return b[:at[4]+4] },
+		func(b []byte) []byte { return append(b[:at[4]+70], make([]byte, 4096)...) }, // Preallocated.
+	} {
+		dir := spoiled(t, l, tear)
+		offsetsOf(t, dir).exits(1, "torn tail")
+		must(t, logtest.HighWatermarks.Write(dir, map[int]int64{home: 5}))
+		offsetsOf(t, dir).exits(1, "torn tail")
+		must(t, logtest.HighWatermarks.Write(dir, map[int]int64{home: 4}))
+		offsetsOf(t, dir).exits(0, "still being written").has("offset maybe_stale", "0 -", "10 -", "20 -", "30 -")
+	}
+}
+
+func TestZerosAtTheEndOfAClosedSegmentAreDamage(t *testing.T) {
+	l, at := fiveCommits()
+	first := l.Bytes()
+	l.Roll()
+	l.Commit(commit(5, 50))
+	dir := disk(t, l)
+	write(t, append(bytes.Clone(first), make([]byte, 500)...), segmentPath(dir, 0))
+	offsetsOf(t, dir).exits(0)
+	write(t, logtest.Zero(first, at[3], len(first)), segmentPath(dir, 0))
+	offsetsOf(t, dir).exits(1, "log offsets 3 to 4").has("offset", "0", "10", "20", "50")
+}
+
+func TestChangedBaseOffsetHidesNoLaterCommit(t *testing.T) {
+	l, at := fiveCommits()
+	first := l.Bytes()
+	l.Roll()
+	l.Commit(commit(0, 99))
+	for _, batch := range []int{2, 4} { // The second makes the whole next segment look like an overlap.
+		dir := disk(t, l)
+		write(t, logtest.FlipBit(first, at[batch]+5, 0), segmentPath(dir, 0))
+		offsetsOf(t, dir).exits(1, "base offset").has("offset", "99", "10", "20", "30", "40")
+	}
+}
+
+func TestRecordsThatAreNotUnderstoodKeepTheirBytes(t *testing.T) {
+	key := commit(0, 0).AppendKey(nil, 1)
+	for _, c := range []struct {
+		record               logtest.Record
+		want                 string
+		dumpStatus, replayed int
+	}{
+		{logtest.Record{Key: []byte{0, 99, 0, 1, 'g'}, Value: []byte{0, 0}}, "unknown AGMAAWc= AAA=", 0, 0},
+		{logtest.Record{Key: key, Value: []byte{0, 9, 1}}, "offset_commit AAEAAWcAAXQAAAAA AAkB", 0, 1},
+		{logtest.Record{Key: key, Value: []byte{0, 3, 1}}, "offset_commit AAEAAWcAAXQAAAAA AAMB", 1, 1},
+		{logtest.Record{Value: []byte{}}, "unknown null ", 1, 1},
+	} {
+		l := logtest.NewLog()
+		l.Commit(commit(0, 5))
+		l.Add(c.record)
+		dir := disk(t, l)
+		run(t, "dump", "-o", "json", dir).exits(c.dumpStatus, "log offset 1").has("kind raw_key raw_value", "offset_commit - -", c.want)
+		offsetsOf(t, dir).exits(c.replayed).has("offset maybe_stale", []string{"5 -", "5 true"}[c.replayed])
+	}
+}
+
+func TestBatchOverTheLimitIsRefusedAlone(t *testing.T) {
+	for _, codec := range []logtest.Codec{logtest.None, logtest.Zstd} {
+		l := logtest.NewLog()
+		l.Codec = codec
+		l.Commit(commit(0, 1))
+		large := commit(1, 2)
+		large.Metadata = strings.Repeat("x", 20_000)
+		l.Commit(large)
+		l.Commit(commit(2, 3))
+		dir := disk(t, l)
+		offsetsOf(t, "--max-batch-bytes", "10KiB", dir).exits(1, "--max-batch-bytes raises").has("offset", "1", "3")
+		offsetsOf(t, "--max-batch-bytes", "32k", dir).exits(0).has("offset", "1", "2", "3")
+	}
+}
+
+func TestRepeatsAreCounted(t *testing.T) {
+	l := logtest.NewLog()
+	var positions []int
+	for i := range int64(200) {
+		positions = append(positions, l.Commit(commit(0, i)))
+	}
+	dir := spoiled(t, l, func(b []byte) []byte {
+		for i := 1; i < len(positions); i += 2 {
+			b[positions[i]+80] ^= 1
+		}
+		return b
+	})
+	if got := run(t, "dump", dir).exits(1, "and 92 more"); strings.Count(got.stderr, "\n") != 9 || strings.Count(got.stdout, "\n") != 100 {
+		t.Errorf("want 100 records and 9 lines of stderr:\n%s", got.stderr)
+	}
+}

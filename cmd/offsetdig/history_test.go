@@ -1,0 +1,202 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/offsetdig/offsetdig/internal/logtest"
+)
+
+const day = 24 * 3600 * 1000
+
+func historyOf(t *testing.T, l *logtest.Log, args ...string) result {
+	t.Helper()
+	return run(t, slices.Concat([]string{"history", "-o", "json"}, args, []string{disk(t, l)})...)
+}
+
+func byReset(c logtest.Commit) logtest.Commit {
+	c.LeaderEpoch = -1
+	return c
+}
+
+func TestRewindsJumpsAndResets(t *testing.T) {
+	l := logtest.NewLog()
+	l.Group(classicGroup(1, []int32{0}))
+	for _, offset := range []int64{100, 200, 300, 300, 400, 2000, 500_000, 499_000} {
+		l.Commit(commit(0, offset))
+	}
+	l.Commit(byReset(commit(0, 5))) // A member of an old client, which sends no leader epoch.
+	l.Group(classicGroup(2))
+	l.Commit(byReset(commit(0, 0)))
+	l.Commit(byReset(commit(0, 50_000_000)))
+	historyOf(t, l, "--only", "commit,rewind,jump").exits(0).has("event step likely_member_id likely_cause",
+		"commit - a -", "commit 100 a -", "commit 100 a -", "commit 0 a -", "commit 100 a -", "commit 1600 a -", "jump 498000 a -",
+		"rewind -1000 a -", "rewind -498995 a -", "rewind -5 - reset", "jump 50000000 - reset")
+	historyOf(t, l, "--only", "jump", "--since", at(7)).has("offset previous_offset", "500000 2000", "50000000 0")
+}
+
+func TestTransactionsCountOnlyOnceCommitted(t *testing.T) {
+	l, first, second := logtest.NewLog(), logtest.Producer{ID: 1}, logtest.Producer{ID: 2}
+	l.TxnCommit(first, commit(0, 10))
+	l.TxnCommit(second, commit(0, 20), commit(1, 21))
+	l.EndTxn(second, logtest.Aborted)
+	l.EndTxn(first, logtest.Committed)
+	l.TxnCommit(first, commit(0, 30))
+	historyOf(t, l).exits(0).has("event offset log_offset producer_id", "abort 20 3 2", "abort 21 3 2", "commit 10 4 1")
+}
+
+func TestMembersComeAndGo(t *testing.T) {
+	l := logtest.NewLog()
+	l.Group(classicGroup(1, []int32{0, 1}))
+	l.Commit(commit(1, 1))
+	l.Group(classicGroup(2, []int32{0}, []int32{1}))
+	l.Commit(commit(1, 2))
+	l.Group(classicGroup(3, []int32{0}, []int32{1}))
+	l.Group(classicGroup(4, []int32{0, 1}))
+	historyOf(t, l).has("event member_id likely_member_id",
+		"join a -", "assign a -", "commit - a", "assign a -", "join b -", "assign b -", "commit - b", "leave b -", "assign a -")
+}
+
+func TestHolderOfAPartitionBeingRevoked(t *testing.T) {
+	cooperative := classicGroup(2, []int32{0})
+	cooperative.Members[0].Subscription = logtest.Subscription(1, []string{"t"}, logtest.Partitions{Topic: "t", Partitions: []int32{0, 1}})
+	l := logtest.NewLog()
+	l.Group(cooperative)
+	l.Commit(commit(1, 1), commit(2, 1))
+	historyOf(t, l, "--only", "commit").has("likely_member_id", "a", "-")
+}
+
+func TestMigrationIsNoDeletionWhereverChunksEnd(t *testing.T) {
+	id := logtest.TopicID{1}
+	member := logtest.ConsumerMember{Group: group, ID: "a", Epoch: 1, Assigned: []logtest.Partitions{{TopicID: id, Partitions: []int32{0}}}}
+	tombstone := classicGroup(0).Record(3)
+	tombstone.Value = nil
+	l := logtest.NewLog()
+	l.CommitVersion = 4
+	named := commit(0, 1)
+	named.TopicID = id
+	l.Commit(named)
+	const rounds = 3000 // Several chunks of them.
+	for range rounds {
+		l.Group(classicGroup(1, []int32{0}))
+		l.Add(tombstone, member.MetadataRecord(), logtest.GroupEpoch(group, 1), member.CurrentRecord())
+	}
+	for _, workers := range []string{"1", "3"} {
+		events := pick(t, historyOf(t, l, "--workers", workers).stdout, "event", "to")
+		if want := append([]string{"commit -", "join -", "assign -"}, slices.Repeat([]string{"migrate consumer"}, rounds)...); !slices.Equal(events, want) {
+			t.Errorf("%s workers: %q", workers, slices.Compact(events))
+		}
+	}
+}
+
+func TestCausesOfDeletion(t *testing.T) {
+	second := func(c logtest.Commit) logtest.Commit { c.Group = other; return c }
+	tombstones := func(l *logtest.Log, andGroup bool, commits ...logtest.Commit) {
+		var records []logtest.Record
+		for _, c := range commits {
+			records = append(records, logtest.Record{Key: c.AppendKey(nil, 1)})
+		}
+		if andGroup {
+			records = append(records, logtest.Record{Key: classicGroup(0).Record(3).Key})
+		}
+		l.Add(records...)
+	}
+	both := []logtest.Commit{commit(0, 5), commit(1, 5)}
+	emptied := func(l *logtest.Log) {
+		g := classicGroup(2)
+		g.StateTime = l.Time
+		l.Group(g)
+	}
+	for name, c := range map[string]struct {
+		then      func(*logtest.Log)
+		retention string
+		want      string
+	}{
+		"simple group, past its retention": {func(l *logtest.Log) { l.Time += 7 * day; tombstones(l, true, both...) }, "7d", "expiry"},
+		"a shorter retention":              {func(l *logtest.Log) { l.Time += day; tombstones(l, true, both...) }, "1440m", "expiry"},
+		"within the retention":             {func(l *logtest.Log) { l.Time += day; tombstones(l, true, both...) }, "7d", "group_deleted"},
+		"the clock starts when a group empties": {func(l *logtest.Log) {
+			l.Time += 30 * day
+			emptied(l)
+			l.Time += day
+			tombstones(l, true, both...)
+		}, "7d", "group_deleted"},
+		"a commit does not restart that clock": {func(l *logtest.Log) {
+			emptied(l)
+			l.Time += 7 * day
+			l.Commit(both...)
+			tombstones(l, true, both...)
+		}, "7d", "expiry"},
+		"part of a topic": {func(l *logtest.Log) { tombstones(l, false, both[0]) }, "7d", "offsets_deleted"},
+		"another group keeps the topic": {func(l *logtest.Log) {
+			l.Commit(second(both[0]))
+			tombstones(l, false, both...)
+		}, "7d", "offsets_deleted"},
+		"every group loses the topic": {func(l *logtest.Log) {
+			l.Commit(second(both[0]))
+			tombstones(l, false, both...)
+			tombstones(l, false, second(both[0]))
+		}, "7d", "topic_deleted"},
+		"a subscribed topic": {func(l *logtest.Log) {
+			l.Group(classicGroup(1, []int32{0, 1}))
+			l.Time += 30 * day
+			tombstones(l, false, both...)
+		}, "7d", "topic_deleted"},
+		"nothing to tell by": {func(l *logtest.Log) { tombstones(l, false, both...) }, "7d", "unknown"},
+	} {
+		l := logtest.NewLog()
+		l.Commit(both...)
+		c.then(l)
+		got := slices.Compact(pick(t, historyOf(t, l, "-g", group, "--only", "delete", "--retention", c.retention).exits(0).stdout, "previous_offset", "likely_cause"))
+		if !slices.Equal(got, []string{"5 " + c.want}) {
+			t.Errorf("%s: %q, want %s", name, got, c.want)
+		}
+	}
+}
+
+func TestWhatWasDoneToARealBroker(t *testing.T) {
+	got := run(t, "history", "-o", "json", "--only", "rewind,delete,migrate", recordings+"/4.4.0-tour/logs").exits(0)
+	rows := pick(t, got.stdout, "group", "event", "topic", "likely_cause", "to")
+	slices.Sort(rows)
+	sameRows(t, "events", slices.Compact(rows), []string{
+		"orders-mailer rewind billing.v1 - -", "tariff-watcher rewind billing.v1 reset -",
+		"payroll-loader delete billing.v1 group_deleted -", "parcel-export delete media.feed group_deleted -",
+		"stock-worker delete media.feed offsets_deleted -", "stock-worker delete tariff.feed topic_deleted -",
+		"fraud-watcher delete tariff.feed topic_deleted -", "signup-etl delete tariff.feed topic_deleted -",
+		"media-batch migrate - - consumer", "media-batch migrate - - classic", "ledger-mirror migrate - - consumer",
+	})
+}
+
+func TestPartitionsMergeByTimeAndKeepTheirOrder(t *testing.T) {
+	first, second := logtest.NewLog(), logtest.NewLog()
+	for _, seconds := range []int64{1, 5, 2} {
+		first.Time = logtest.StartTime + 1000*seconds
+		first.Commit(commit(int32(seconds), seconds))
+	}
+	for _, seconds := range []int64{0, 3, 6} {
+		second.Time = logtest.StartTime + 1000*seconds
+		second.Commit(logtest.Commit{Group: "test", Topic: "t", Offset: seconds})
+	}
+	dir := disk(t, first)
+	must(t, second.Write(logtest.PartitionDir(dir, 48)))
+	run(t, "history", "-o", "json", dir).exits(0).has("offset", "0", "1", "3", "5", "2", "6")
+}
+
+func TestPickingEventsChangesNoneOfThem(t *testing.T) {
+	eachRecording(t, func(t *testing.T, r recording) {
+		all := r.json(t, "history").stdout
+		for _, event := range []string{"commit", "rewind", "delete", "leave", "group_delete"} {
+			var want strings.Builder
+			for line := range strings.Lines(all) {
+				if strings.Contains(line, fmt.Sprintf(`"event":%q`, event)) {
+					want.WriteString(line)
+				}
+			}
+			if r.json(t, "history", "--only", event).stdout != want.String() {
+				t.Errorf("--only %s differs from the whole history", event)
+			}
+		}
+	})
+}

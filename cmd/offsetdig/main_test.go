@@ -1,0 +1,156 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/offsetdig/offsetdig/internal/cli"
+	"github.com/offsetdig/offsetdig/internal/logtest"
+)
+
+var update = flag.Bool("update", false, "rewrite the transcripts and the output shown in the docs")
+
+const recordings = "../../testdata"
+
+func TestMain(m *testing.M) {
+	// The test binary stands in for offsetdig, and must not linger when it exits.
+	_ = os.Setenv("GORACE", "atexit_sleep_ms=0")
+	testscript.Main(m, map[string]func(){"offsetdig": main})
+}
+
+// result is what one run printed.
+type result struct {
+	t              *testing.T
+	command        string
+	stdout, stderr string
+	status         int
+}
+
+func run(t *testing.T, args ...string) result {
+	t.Helper()
+	return runWithInput(t, nil, args...)
+}
+
+func runWithInput(t *testing.T, stdin []byte, args ...string) result {
+	t.Helper()
+	var stdout, stderr bytes.Buffer
+	status := cli.Run(append([]string{"offsetdig"}, args...), bytes.NewReader(stdin), &stdout, &stderr)
+	return result{t, strings.Join(args, " "), stdout.String(), stderr.String(), status}
+}
+
+// exits requires a status, and that stderr has each of some phrases.
+func (r result) exits(status int, phrases ...string) result {
+	r.t.Helper()
+	if r.status != status {
+		r.t.Fatalf("%s: status %d, want %d\n%s", r.command, r.status, status, r.stderr)
+	}
+	for _, phrase := range phrases {
+		if !strings.Contains(r.stderr, phrase) {
+			r.t.Fatalf("%s: stderr lacks %q\n%s", r.command, phrase, r.stderr)
+		}
+	}
+	return r
+}
+
+// pick returns some fields of each JSON line, joined by spaces, with - for an absent one.
+func pick(t *testing.T, lines string, fields ...string) []string {
+	t.Helper()
+	var rows []string
+	for decoder := json.NewDecoder(strings.NewReader(lines)); ; {
+		var object map[string]json.RawMessage
+		if err := decoder.Decode(&object); err == io.EOF { //nolint:errorlint // Decode returns it bare.
+			return rows
+		} else if err != nil {
+			t.Fatalf("%v in %s", err, lines)
+		}
+		var cells []string
+		for _, field := range fields {
+			cell := string(object[field])
+			if cell == "" {
+				cell = "-"
+			} else if cell[0] == '"' {
+				must(t, json.Unmarshal(object[field], &cell))
+			}
+			cells = append(cells, cell)
+		}
+		rows = append(rows, strings.Join(cells, " "))
+	}
+}
+
+// has requires the JSON rows, cut down to fields, to be exactly want.
+func (r result) has(fields string, want ...string) result {
+	r.t.Helper()
+	if got := pick(r.t, r.stdout, strings.Fields(fields)...); !slices.Equal(got, want) {
+		r.t.Fatalf("%s: %s\n got %q\nwant %q\n%s", r.command, fields, got, want, r.stderr)
+	}
+	return r
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func read(t *testing.T, path ...string) []byte {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join(path...))
+	must(t, err)
+	return data
+}
+
+func write(t *testing.T, data []byte, path ...string) string {
+	t.Helper()
+	joined := filepath.Join(path...)
+	must(t, os.MkdirAll(filepath.Dir(joined), 0o755))
+	must(t, os.WriteFile(joined, data, 0o644))
+	return joined
+}
+
+// copyOf returns a copy of a recording's directory that a test may spoil.
+func copyOf(t *testing.T, dir string) string {
+	t.Helper()
+	target := filepath.Join(t.TempDir(), "logs")
+	must(t, os.CopyFS(target, os.DirFS(filepath.Join(recordings, dir))))
+	return target
+}
+
+// Synthetic logs are partition 3 of 50, which is where these two groups belong.
+const (
+	home     = 3
+	homeName = "__consumer_offsets-3"
+	group    = "g"
+	other    = "5"
+)
+
+func commit(partition int32, offset int64) logtest.Commit {
+	return logtest.Commit{Group: group, Topic: "t", Partition: partition, Offset: offset}
+}
+
+// disk writes a log to a new log directory, which it returns.
+func disk(t *testing.T, l *logtest.Log) string {
+	t.Helper()
+	dir := t.TempDir()
+	must(t, l.Write(logtest.PartitionDir(dir, home)))
+	return dir
+}
+
+func segmentName(base int64) string { return fmt.Sprintf("%020d.log", base) }
+
+func segmentPath(logDir string, base int64) string {
+	return filepath.Join(logDir, homeName, segmentName(base))
+}
+
+// at is the time of a synthetic log's nth batch, as a flag takes it.
+func at(n int64) string { return fmt.Sprint(logtest.StartTime + 1000*n) }

@@ -1,0 +1,155 @@
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/offsetdig/offsetdig/internal/logtest"
+)
+
+func TestAtAppliesRecordsByTheirStampInLogOrder(t *testing.T) {
+	l := rising(3)
+	l.Time = logtest.StartTime + 500 // The clock was set back.
+	l.Commit(commit(1, 9))
+	dir := disk(t, l)
+	offsetsOf(t, "--at", at(1), dir).exits(0).has("offset", "2", "9")
+	offsetsOf(t, "--before", at(1), dir).exits(0).has("offset", "1", "9")
+	offsetsOf(t, "--before", at(0), "-g", group, dir).exits(3, "had no offsets at")
+}
+
+func TestRecordsWithoutATimeArePlacedByTheirCommits(t *testing.T) {
+	l := logtest.NewLog()
+	l.Magic, l.CommitVersion = logtest.Magic0, 0
+	l.Commit(commit(0, 1))
+	l.Commit(commit(1, 2))
+	l.Delete(commit(0, 0)) // Has only the time of the record before.
+	dir := disk(t, l)
+	offsetsOf(t, "--at", at(0), dir).exits(0).has("partition", "0")
+	offsetsOf(t, "--at", at(1), dir).exits(0).has("partition", "1")
+	run(t, "dump", "-o", "json", "--since", at(1), dir).has("time log_offset", "null 1", "null 2")
+}
+
+func TestThePastIsReliableOnlyOutsideTheCleanedRange(t *testing.T) {
+	l := logtest.NewLog()
+	l.Commit(commit(1, 100))
+	l.Commit(commit(2, 200))
+	l.Skip(2)
+	l.Time += 2 * l.Step
+	l.Commit(commit(0, 3)) // Second 4, and the last that the cleaner has reached.
+	l.Roll()
+	l.Commit(commit(0, 4))
+	l.Commit(commit(0, 5))
+	l.Roll()
+	l.Commit(commit(0, 6))
+	dir := disk(t, l)
+	offsetsOf(t, "--at", at(0), dir).exits(0).has("offset", "100")
+	// Without its checkpoint, the cleaner may have reached anything but the active segment.
+	offsetsOf(t, "--at", at(5), dir).exits(1, "reliable from 2023-11-14T22:13:26.001Z")
+	must(t, logtest.CleanerPoints.Write(dir, map[int]int64{home: 5}))
+	offsetsOf(t, "--at", at(3), dir).exits(1, "reliable from 2023-11-14T22:13:24.001Z")
+	offsetsOf(t, "--at", "2023-11-14T22:13:24.001Z", dir).exits(0).has("offset", "3", "100", "200")
+	run(t, "history", "-o", "json", "--since", at(5), dir).exits(0).has("offset previous_offset", "4 3", "5 4", "6 5")
+	run(t, "diff", "--from", at(3), dir).exits(1, "reliable from")
+	offsetsOf(t, "-g", other, dir).exits(3, "no trace", "complete only since 2023-11-14T22:13:24.001Z")
+}
+
+func TestTheCleanedRangeLastsUntilATransactionInItEnds(t *testing.T) {
+	l, producer := logtest.NewLog(), logtest.Producer{ID: 1}
+	l.Skip(1) // The commit that the transaction replaces.
+	l.TxnCommit(producer, commit(0, 2))
+	l.Roll()
+	l.Commit(commit(1, 1))
+	l.EndTxn(producer, logtest.Committed)
+	dir := disk(t, l)
+	must(t, logtest.CleanerPoints.Write(dir, map[int]int64{home: 2}))
+	offsetsOf(t, "--at", at(1), dir).exits(1, "reliable from 2023-11-14T22:13:22.001Z")
+}
+
+func TestIncludeDeleted(t *testing.T) {
+	l := logtest.NewLog()
+	l.Commit(commit(0, 1), commit(1, 2))
+	l.Delete(commit(0, 0), commit(1, 0))
+	l.DeleteGroup(group)
+	dir := disk(t, l)
+	offsetsOf(t, "-g", group, dir).exits(3, "was deleted at 2023-11-14T22:13:22.000Z", "--include-deleted")
+	offsetsOf(t, "-g", group, "--include-deleted", dir).exits(0).has("offset deleted_time", "1 2023-11-14T22:13:21.000Z", "2 2023-11-14T22:13:21.000Z")
+
+	l.Commit(commit(1, 5))
+	l.Skip(1)
+	l.Delete(commit(2, 0))
+	dir = disk(t, l)
+	offsetsOf(t, "--include-deleted", dir).exits(1, "no longer in the log").has("partition offset", "0 1", "1 5", "2 null")
+	if got := run(t, "offsets", "-g", group, "--include-deleted", "-o", "reset-csv", dir).exits(1).stdout; got != "g,t,0,1\ng,t,1,5\n" {
+		t.Errorf("a null offset must never become a row: %q", got)
+	}
+}
+
+func classicGroup(generation int32, assignments ...[]int32) logtest.Group {
+	g := logtest.Group{ID: group, ProtocolType: "consumer", Generation: generation}
+	for i, partitions := range assignments {
+		id := string(rune('a' + i))
+		g.Protocol, g.Leader, g.Members = "range", "a", append(g.Members, logtest.Member{
+			ID: id, ClientID: "client-" + id, Host: "/10.0.0.1",
+			Subscription: logtest.Subscription(0, []string{"t"}),
+			Assignment:   logtest.Assignment(0, logtest.Partitions{Topic: "t", Partitions: partitions}),
+		})
+	}
+	return g
+}
+
+func TestPendingAndAssignedPartitions(t *testing.T) {
+	l := logtest.NewLog()
+	l.Group(classicGroup(1, []int32{0, 1}, []int32{2}))
+	l.Commit(commit(0, 5))
+	l.TxnCommit(logtest.Producer{ID: 7}, commit(0, 6), commit(1, 9))
+	dir := disk(t, l)
+	offsetsOf(t, dir).exits(0, "t-2: assigned but without a committed offset").has("partition offset pending_offset member_id lag", "0 5 6 a -")
+	var notes []string
+	for line := range strings.Lines(run(t, "offsets", dir).stdout) {
+		cells := strings.Fields(line)
+		notes = append(notes, cells[3]+" "+cells[6]+" "+cells[len(cells)-1])
+	}
+	sameRows(t, "text", notes, []string{"CURRENT-OFFSET CONSUMER-ID NOTE", "5 a pending=6", "- a no_offset,pending=9", "- b no_offset"})
+}
+
+func TestResetFileWarnsOfTheGroupAsItIsNow(t *testing.T) {
+	l := logtest.NewLog()
+	withMetadata := commit(0, 5)
+	withMetadata.Metadata = "state"
+	l.Commit(withMetadata)
+	l.Group(classicGroup(1, []int32{0}))
+	l.Commit(commit(0, 9))
+	dir := disk(t, l)
+	got := run(t, "offsets", "-g", group, "--at", at(0), "-o", "reset-csv", dir).exits(0, "has 1 member", "metadata of 1 offset", "--from-file reset.csv --group g --dry-run")
+	moved := run(t, "offsets", "-g", group, "--as-group", `it's, "new"`, "-o", "reset-csv", dir).exits(0, `--group 'it'\''s, "new"' --dry-run`)
+	if got.stdout != "g,t,0,5\n" || moved.stdout != `"it's, ""new""",t,0,9`+"\n" || strings.Contains(moved.stderr, "member") {
+		t.Errorf("got %q and %q\n%s", got.stdout, moved.stdout, moved.stderr)
+	}
+	run(t, "offsets", "-o", "reset-csv", dir).exits(2, "--all-groups")
+	run(t, "offsets", "-g", group, "--as-group", "a\nb", "-o", "reset-csv", dir).exits(1, "cannot hold a line break")
+	run(t, "offsets", "-g", "parcel-etl", "-o", "reset-csv", recordings+"/4.4.0-tour/logs").exits(0, "clamp offset 12 up to the start offset, 33")
+}
+
+func TestDiff(t *testing.T) {
+	l := logtest.NewLog()
+	l.Commit(commit(0, 10), commit(1, 10), commit(2, 10), commit(3, 10))
+	before := disk(t, l)
+	l.Commit(commit(0, 11), commit(1, 4), commit(4, 1))
+	l.Delete(commit(2, 0))
+	after := disk(t, l)
+	want := []string{"0 advanced 10 11", "1 rewound 10 4", "2 vanished 10 null", "4 added null 1"}
+	run(t, "diff", "-o", "json", "--from", at(0), after).exits(0).has("partition change from_offset to_offset", want...)
+	run(t, "diff", "-o", "json", before, after).exits(0).has("partition change from_offset to_offset", want...)
+	run(t, "diff", "-o", "json", "--from", at(0), "--to", at(1), "--only", "rewound,vanished", after).has("partition", "1")
+	run(t, "diff", "-o", "json", "--only", "vanished", before, after).has("likely_cause", "offsets_deleted")
+	if got := run(t, "diff", "-g", group, "-o", "reset-csv", before, after).exits(0).stdout; got != "g,t,1,10\ng,t,2,10\n" {
+		t.Errorf("undo: %q", got)
+	}
+	run(t, "diff", "-g", other, before, after).exits(3, "no trace")
+
+	// A partition that one side lacks is unknown there, not empty.
+	elsewhere := logtest.NewLog()
+	elsewhere.Commit(logtest.Commit{Group: "test", Topic: "t"})
+	must(t, elsewhere.Write(logtest.PartitionDir(before, 48)))
+	run(t, "diff", "-o", "json", "--only", "vanished", before, after).exits(1, `group "test" is left out`).has("group", "g")
+}

@@ -1,0 +1,174 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// recording is a log directory, or several, with the answers of the broker that wrote it.
+type recording struct {
+	name, dir string
+	inputs    []string
+}
+
+func eachRecording(t *testing.T, test func(*testing.T, recording)) {
+	answers, err := filepath.Glob(recordings + "/*/expected")
+	must(t, err)
+	for _, answer := range answers {
+		r := recording{dir: filepath.Dir(answer)}
+		r.name = filepath.Base(r.dir)
+		if r.inputs, _ = filepath.Glob(r.dir + "/broker-*"); r.inputs == nil {
+			r.inputs = []string{r.dir + "/logs"}
+		}
+		if r.name != "2.8.2-resized" { // Its broker's answers depend on the order in which it loaded.
+			t.Run(r.name, func(t *testing.T) { test(t, r) })
+		}
+	}
+}
+
+func (r recording) json(t *testing.T, args ...string) result {
+	t.Helper()
+	return run(t, slices.Concat(args, []string{"-o", "json"}, r.inputs)...)
+}
+
+func (r recording) answer(t *testing.T, name string) string {
+	t.Helper()
+	return string(read(t, r.dir, "expected", name+".jsonl"))
+}
+
+func sameRows(t *testing.T, what string, got, want []string) {
+	t.Helper()
+	slices.Sort(got)
+	slices.Sort(want)
+	if !slices.Equal(got, want) {
+		t.Errorf("%s:\n got %q\nwant %q", what, got, want)
+	}
+}
+
+var offsetFields = []string{"group", "topic", "partition", "offset", "leader_epoch", "metadata"}
+
+func TestOffsetsAreTheBrokers(t *testing.T) {
+	eachRecording(t, func(t *testing.T, r recording) {
+		want := r.answer(t, "offsets")
+		sameRows(t, "all", pick(t, r.json(t, "offsets").exits(0).stdout, offsetFields...), pick(t, want, offsetFields...))
+		var one []string
+		for _, id := range slices.Compact(pick(t, want, "group")) {
+			one = append(one, pick(t, r.json(t, "offsets", "--group="+id).exits(0).stdout, offsetFields...)...)
+		}
+		sameRows(t, "group by group", one, pick(t, want, offsetFields...))
+	})
+}
+
+func TestPastOffsetsAreTheBrokersOrSaidToBeUnreliable(t *testing.T) {
+	eachRecording(t, func(t *testing.T, r recording) {
+		moments, _ := filepath.Glob(r.dir + "/expected/at-*")
+		for _, path := range moments {
+			millis := strings.TrimSuffix(strings.TrimPrefix(filepath.Base(path), "at-"), ".offsets.jsonl")
+			got := r.json(t, "offsets", "--at", millis)
+			if got.status == 1 && strings.Contains(r.name, "compacted") {
+				got.exits(1, "it is reliable from")
+				continue
+			}
+			sameRows(t, millis, pick(t, got.exits(0).stdout, offsetFields...), pick(t, string(read(t, path)), offsetFields...))
+		}
+	})
+}
+
+func TestLagIsTheBrokers(t *testing.T) {
+	eachRecording(t, func(t *testing.T, r recording) {
+		if _, err := os.Stat(r.dir + "/expected/lag.jsonl"); err != nil {
+			t.Skip("the broker was not asked")
+		}
+		got := pick(t, r.json(t, "offsets").stdout, "group", "topic", "partition", "start_offset", "end_offset", "lag")
+		got = slices.DeleteFunc(got, func(row string) bool { return strings.HasSuffix(row, " - - -") })
+		sameRows(t, "lag", got, pick(t, r.answer(t, "lag"), "group", "topic", "partition", "log_start", "log_end", "lag"))
+	})
+}
+
+type describedGroup[Partition any] struct {
+	Group, Type, State string
+	ProtocolType       string `json:"protocol_type"`
+	Members            []struct {
+		MemberID   string `json:"member_id"`
+		InstanceID string `json:"instance_id"`
+		ClientID   string `json:"client_id"`
+		Host       string
+		Assignment []Partition
+	}
+}
+
+// describe flattens groups, leaving out the simple ones, on which coordinators differ.
+func describe[P any](t *testing.T, lines string, partitions func(P) []string) (rows []string) {
+	for line := range strings.Lines(lines) {
+		var g describedGroup[P]
+		must(t, json.Unmarshal([]byte(line), &g))
+		if g.ProtocolType != "" {
+			rows = append(rows, fmt.Sprint(g.Group, " ", g.Type, " ", g.ProtocolType, " ", g.State))
+		}
+		for _, m := range g.Members {
+			rows = append(rows, fmt.Sprint(g.Group, " ", m.MemberID, " ", m.InstanceID, " ", m.ClientID, " ", m.Host))
+			for _, p := range m.Assignment {
+				for _, name := range partitions(p) {
+					rows = append(rows, g.Group+" "+m.MemberID+" "+name)
+				}
+			}
+		}
+	}
+	return rows
+}
+
+func TestGroupsAreTheBrokers(t *testing.T) {
+	type assigned struct {
+		Topic      string
+		Partitions []int
+	}
+	eachRecording(t, func(t *testing.T, r recording) {
+		got := describe(t, r.json(t, "groups").exits(0).stdout, func(a assigned) (names []string) {
+			for _, p := range a.Partitions {
+				names = append(names, fmt.Sprintf("%s-%d", a.Topic, p))
+			}
+			return names
+		})
+		sameRows(t, "groups", got, describe(t, r.answer(t, "groups"), func(name string) []string { return []string{name} }))
+	})
+}
+
+func TestHealthyDisksHaveNoDamage(t *testing.T) {
+	eachRecording(t, func(t *testing.T, r recording) {
+		for _, found := range pick(t, r.json(t, "check").stdout, "severity", "code") {
+			expected := strings.HasPrefix(found, "note ") || found == "warning offset_out_of_range" ||
+				r.name == "4.4.0-compacted" && (found == "warning open_transaction" || found == "warning cleaner_behind")
+			if !expected {
+				t.Errorf("false alarm: %s", found)
+			}
+		}
+	})
+}
+
+func TestOutputIsTheSameForAnyNumberOfWorkers(t *testing.T) {
+	eachRecording(t, func(t *testing.T, r recording) {
+		for _, command := range []string{"dump", "history", "stats"} {
+			one, four := r.json(t, command, "--workers=1"), r.json(t, command, "--workers=4")
+			if one.stdout == "" || one.stdout != four.stdout || one.stderr != four.stderr {
+				t.Errorf("%s differs, or is empty", command)
+			}
+		}
+	})
+}
+
+func TestResizedTopic(t *testing.T) {
+	logs := recordings + "/2.8.2-resized/logs"
+	// The topic went from 5 partitions to 8. tax-indexer moved from 0 to 5, and committed two of its four offsets again.
+	got := run(t, "offsets", "-o", "json", "-g", "tax-indexer", logs).exits(1, "is in log partition 0 but belongs in 5 of 8, where it is too")
+	sameRows(t, "places", pick(t, got.stdout, "log_partition"), []string{"0", "0", "0", "0", "5", "5"})
+	run(t, "check", logs).exits(1)
+	run(t, "offsets", "-g", "search-indexer", logs).exits(0, "8 fits")
+	if file := run(t, "offsets", "-o", "reset-csv", "-g", "tax-indexer", logs).exits(1, "has two offsets").stdout; strings.Count(file, "\n") != 4 {
+		t.Errorf("the file must have each partition once:\n%s", file)
+	}
+}
