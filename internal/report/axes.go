@@ -24,9 +24,11 @@ type percent float64
 
 func (p percent) String() string { return strconv.FormatFloat(float64(p), 'f', 1, 64) + "%" }
 
-// timeAxis is shared by the charts of one group.
+// timeAxis is the same in all charts of one group.
 type timeAxis struct {
 	scale
+	// end is where the lines stop.
+	end   int64
 	Ticks []timeTick
 }
 
@@ -35,16 +37,17 @@ type timeTick struct {
 	Label string
 	// Date goes under the first label and wherever it changes.
 	Date string
+	// Minor labels give way on a narrow screen.
+	Minor bool
 }
 
 func (a *timeAxis) x(millis int64) percent { return percent(100 * a.at(float64(millis))) }
 
-// mostTicks is as many labels as fit on a phone.
-const mostTicks = 4
+const mostTicks = 8
 
 func newTimeAxis(span filter.Span, c clock) *timeAxis {
 	const second, minute, hour, day = 1000, 60_000, 3_600_000, 86_400_000
-	a := &timeAxis{scale: padded(float64(span.Since), float64(span.Until), 0.02, 50)}
+	a := &timeAxis{end: span.Until, scale: padded(float64(span.Since), float64(span.Until), 0.02, 50)}
 	step := roundStep((a.high-a.low)/mostTicks/day) * day
 	for _, round := range []float64{
 		50, 100, 200, 500, second, 2 * second, 5 * second, 10 * second, 15 * second, 30 * second,
@@ -78,8 +81,8 @@ func newTimeAxis(span filter.Span, c clock) *timeAxis {
 		if at > a.high {
 			break
 		}
-		tick := timeTick{X: a.x(int64(at)), Label: c.format(int64(at), layout)}
-		if date := c.format(int64(at), dateLayout); date != lastDate {
+		tick := timeTick{X: a.x(int64(at)), Label: c.format(int64(at), layout), Minor: math.Mod(local/step, 2) != 0}
+		if date := c.format(int64(at), dateLayout); date != lastDate && !tick.Minor {
 			tick.Date, lastDate = date, date
 		}
 		a.Ticks = append(a.Ticks, tick)

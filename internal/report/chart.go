@@ -7,7 +7,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/offsetdig/offsetdig/internal/history"
 )
@@ -54,25 +53,6 @@ type line struct {
 	Path      string
 }
 
-// mark is a glyph above the plot. The largest of each kind also has a label.
-type mark struct {
-	Kind         string
-	X            percent
-	Title, Label string
-	LabelY       int
-}
-
-// Anchor keeps the label inside the chart.
-func (m mark) Anchor() string {
-	switch {
-	case m.X > 65:
-		return "end"
-	case m.X < 35:
-		return "start"
-	}
-	return "middle"
-}
-
 type band struct{ X, Width percent }
 
 // plot maps the points of a topic to a chart's units.
@@ -83,7 +63,7 @@ type plot struct {
 	relative bool
 }
 
-func newChart(s *story, t *topicStory, axis *timeAxis, c clock) chart {
+func newChart(s *story, t *topicStory, c clock) chart {
 	drawn := slices.SortedFunc(maps.Values(t.series), func(a, b *series) int {
 		return cmp.Or(cmp.Compare(b.rewound, a.rewound), cmp.Compare(b.jumped, a.jumped), b.slots-a.slots, cmp.Compare(a.partition, b.partition))
 	})
@@ -94,13 +74,11 @@ func newChart(s *story, t *topicStory, axis *timeAxis, c clock) chart {
 			line.thin()
 		}
 	}
+	axis := newTimeAxis(s.span, c)
 	p := newPlot(axis, drawn)
 	ch := chart{Topic: name(t.name), Caption: p.caption(t, len(drawn)), Axis: axis}
 	values, step := p.values.roundValues()
 	for _, value := range values {
-		if len(drawn) == 0 {
-			break
-		}
 		ch.Ticks = append(ch.Ticks, valueTick{p.y(value), p.values.short(value, step)})
 	}
 	for _, line := range drawn {
@@ -126,9 +104,6 @@ func newPlot(axis *timeAxis, drawn []*series) plot {
 		relative = scale{min(relative.low, low-first), max(relative.high, high-first)}
 		tallest = max(tallest, high-low)
 	}
-	if len(drawn) == 0 { // Compaction has left only the tombstones.
-		absolute = scale{}
-	}
 	const flat, smallEnough, longestLabel = 3, 1000, 1e4
 	p, values := plot{axis: axis}, absolute
 	if tallest > 0 && absolute.high > smallEnough && (absolute.high-absolute.low > flat*tallest || absolute.high > longestLabel*tallest) {
@@ -153,6 +128,8 @@ func (p *plot) caption(t *topicStory, drawn int) string {
 	return caption
 }
 
+func (p *plot) x(time int64) int { return int(math.Round(plotWidth * p.axis.at(float64(time)))) }
+
 func (p *plot) y(value float64) int { return int(math.Round(plotHeight * (1 - p.values.at(value)))) }
 
 // draw adds a series. An offset holds until the next commit, so the line goes
@@ -164,7 +141,7 @@ func (p *plot) draw(ch *chart, s *series) {
 	}
 	var path pen
 	for i, point := range s.points {
-		x := int(math.Round(float64(p.axis.x(point.time)) * plotWidth / 100))
+		x := p.x(point.time)
 		from, to := p.y(float64(point.previous)-base), p.y(float64(point.offset)-base)
 		switch {
 		case i == 0 || point.starts || s.points[i-1].kind == history.Delete:
@@ -186,7 +163,7 @@ func (p *plot) draw(ch *chart, s *series) {
 		}
 	}
 	if s.points[len(s.points)-1].kind != history.Delete {
-		path.line(plotWidth, path.y)
+		path.line(max(p.x(p.axis.end), path.x), path.y)
 	}
 	ch.Lines = append(ch.Lines, line{s.partition, string(path.data)})
 }
@@ -211,76 +188,4 @@ func (p *pen) line(x, y int) {
 		p.data = strconv.AppendInt(append(p.data, 'v'), int64(dy), 10)
 	}
 	p.x, p.y = x, y
-}
-
-func (ch *chart) addMarks(list incidents, c clock) {
-	list = slices.DeleteFunc(list, func(in incident) bool { return in.largest.Time < 0 })
-	if len(list) > incidentSlots {
-		list = list.merged()
-	}
-	for _, kind := range []history.Kind{history.Rewind, history.Jump, history.Delete, history.GroupDelete} {
-		var largest *incident
-		labelled, marks := 0, 0
-		for i := range list {
-			if in := &list[i]; in.kind() == kind {
-				if marks++; largest == nil || in.distance > largest.distance {
-					largest, labelled = in, len(ch.Marks)
-				}
-				ch.Marks = append(ch.Marks, mark{Kind: glyphOf(kind), X: ch.Axis.x(in.largest.Time), Title: c.second(in.largest.Time) + " " + in.label()})
-			}
-		}
-		if largest != nil {
-			ch.Top += labelHeight
-			ch.Marks[labelled].Label, ch.Marks[labelled].LabelY = largest.label(), ch.Top-5
-		}
-	}
-	slices.Reverse(ch.Marks) // Rewinds are drawn last, on top.
-	for _, in := range list {
-		if in.kind() == history.Assign {
-			ch.Rebalances = append(ch.Rebalances, ch.Axis.x(in.first))
-		}
-	}
-	if len(ch.Marks) > 0 {
-		ch.Top += glyphHeight
-	}
-	ch.Top += 4
-}
-
-// glyphOf names the shape and the style of a kind of event.
-func glyphOf(kind history.Kind) string {
-	switch kind {
-	case history.Rewind, history.Jump:
-		return kind.String()
-	case history.Delete, history.GroupDelete:
-		return "delete"
-	default:
-		return ""
-	}
-}
-
-// label is short enough for a phone's screen.
-func (in *incident) label() string {
-	steps := func(noun, sign string) string {
-		if in.count > 1 {
-			return fmt.Sprintf("%s, %s%s in all", count(in.count, strings.ToLower(noun)), sign, number(in.distance))
-		}
-		return noun + " " + sign + number(in.distance)
-	}
-	switch in.kind() {
-	case history.Rewind:
-		return steps("Rewind", "−")
-	case history.Jump:
-		return steps("Jump", "+")
-	case history.Delete:
-		if in.largest.Cause == history.Expiry {
-			return count(in.count, "offset") + " expired"
-		}
-		return count(in.count, "offset") + " deleted"
-	case history.Commit:
-		return steps("Advance", "+")
-	case history.Migrate:
-		return "Migration"
-	default:
-		return "Group deleted"
-	}
 }

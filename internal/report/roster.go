@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/offsetdig/offsetdig/internal/filter"
@@ -21,49 +22,6 @@ const (
 	mostSections, fewSections = 40, 5
 )
 
-// entry is a group that the page names.
-type entry struct {
-	groupKey
-	tally
-	// Anchor is empty unless the group has a section.
-	Anchor                  string
-	State, When, LastCommit string
-	Members, Offsets        int
-
-	// lag is the sum over measured offsets.
-	lag      float64
-	measured int
-	section  *section
-}
-
-type badge struct{ Glyph, Text string }
-
-func (e *entry) Name() string { return name(e.id) }
-
-func (e *entry) Lag() string {
-	switch e.measured {
-	case 0:
-		return absent
-	case e.Offsets:
-		return number(e.lag)
-	}
-	return "≥ " + number(e.lag)
-}
-
-func (e *entry) Badges() (badges []badge) {
-	add := func(n int64, kind history.Kind, text string) {
-		if n > 0 {
-			badges = append(badges, badge{glyphOf(kind), text})
-		}
-	}
-	add(e.rewinds, history.Rewind, count(e.rewinds, "rewind")+", −"+number(e.rewound))
-	add(e.jumps, history.Jump, count(e.jumps, "jump")+", +"+number(e.jumped))
-	add(e.deletes-e.expiries, history.Delete, count(e.deletes-e.expiries, "offset")+" deleted")
-	add(e.expiries, history.Delete, count(e.expiries, "offset")+" expired")
-	add(e.groupDeletes, history.GroupDelete, "group deleted")
-	return badges
-}
-
 // roster is the groups that the page names.
 type roster struct {
 	*survey
@@ -79,9 +37,8 @@ type roster struct {
 // newRoster picks the groups, and takes what the page needs from their state.
 func newRoster(sv *survey) *roster {
 	r := &roster{survey: sv, byKey: map[groupKey]*entry{}}
-	tallies := map[groupKey]*tally{}
 	for _, n := range sv.notable {
-		if tallies[n.groupKey] = n.tally; n.gravest >= jumped || len(r.entries) < mostListed-2*mostBars {
+		if sv.tallies[n.groupKey] = n.tally; n.gravest >= jumped || len(r.entries) < mostListed-2*mostBars {
 			r.enter(n.groupKey, mostListedIfGrave)
 		}
 	}
@@ -108,7 +65,7 @@ func newRoster(sv *survey) *roster {
 		}
 	}
 	for _, e := range r.entries {
-		if t := tallies[e.groupKey]; t != nil {
+		if t := sv.tallies[e.groupKey]; t != nil {
 			e.tally = *t
 		}
 	}
@@ -162,9 +119,15 @@ func (r *roster) describe(e *entry, group optional.Value[offsets.Group]) {
 
 func (r *roster) addOffsets(snapshot *offsets.Snapshot) {
 	kept, totals := map[*entry][]offsets.Row{}, map[*entry]int{}
-	mostBehind := func(rows []offsets.Row) []offsets.Row {
-		return first(rows, r.room.rows, func(a, b offsets.Row) int {
-			return cmp.Or(cmp.Compare(b.Lag().Or(-1), a.Lag().Or(-1)), offsets.CompareKeys(&a.Offset, &b.Offset))
+	mostBehind := func(e *entry) []offsets.Row {
+		urgency := func(row *offsets.Row) int64 {
+			if offsets.KeyOf(&row.Offset) == e.moved {
+				return math.MaxInt64
+			}
+			return row.Lag().Or(-1)
+		}
+		return first(kept[e], r.room.rows, func(a, b offsets.Row) int {
+			return cmp.Or(cmp.Compare(urgency(&b), urgency(&a)), offsets.CompareKeys(&a.Offset, &b.Offset))
 		})
 	}
 	for row := range snapshot.Rows() {
@@ -182,14 +145,14 @@ func (r *roster) addOffsets(snapshot *offsets.Snapshot) {
 			continue
 		}
 		if kept[e], totals[e] = append(kept[e], *row), totals[e]+1; len(kept[e]) >= 4*r.room.rows {
-			kept[e] = mostBehind(kept[e])
+			kept[e] = mostBehind(e)
 		}
 	}
 	for _, s := range r.sections {
 		if s.measured > 0 {
 			s.Facts = append(s.Facts, "lag "+s.Lag())
 		}
-		s.addOffsets(mostBehind(kept[s.entry]), totals[s.entry], r.clock)
+		s.addOffsets(mostBehind(s.entry), totals[s.entry], r.clock)
 	}
 }
 

@@ -19,7 +19,7 @@ import (
 type room struct{ charts, rows int }
 
 func roomFor(sections int) room {
-	return room{charts: min(max(60/sections, 3), 20), rows: min(max(400/sections, 12), 100)}
+	return room{charts: min(max(60/sections, 3), 20), rows: min(max(400/sections, 12), 50)}
 }
 
 // section is all that the page says of one group.
@@ -35,7 +35,10 @@ type section struct {
 	Commands []string
 }
 
-type eventRow struct{ Time, Kind, Label, Detail, Cause, Place string }
+type eventRow struct {
+	Time, Kind, Label, Detail, Cause string
+	LogOffset                        int64
+}
 
 type offsetRow struct{ Topic, Partition, Offset, End, Lag, Committed, Holder, Note string }
 
@@ -76,7 +79,7 @@ func (s *section) addGroup(g *offsets.Group, room room) {
 	s.leaveOut(len(g.Members)-room.rows, "member", "", "groups")
 }
 
-// addOffsets takes the rows of greatest lag out of a total number.
+// addOffsets takes the rows that were chosen out of a total number.
 func (s *section) addOffsets(rows []offsets.Row, total int, c clock) {
 	slices.SortFunc(rows, func(a, b offsets.Row) int { return offsets.CompareKeys(&a.Offset, &b.Offset) })
 	for _, r := range rows {
@@ -91,7 +94,7 @@ func (s *section) addOffsets(rows []offsets.Row, total int, c clock) {
 		}
 		s.Rows = append(s.Rows, row)
 	}
-	s.leaveOut(total-len(rows), "offset", " (those shown have the greatest lag, or else come first)", "offsets")
+	s.leaveOut(total-len(rows), "offset", " of less lag, or of none known", "offsets")
 }
 
 func amount(n optional.Value[int64]) string {
@@ -110,15 +113,13 @@ func (s *section) addCharts(story *story, room room, c clock) {
 		return cmp.Or(compareTallies(&a.tally, &b.tally), cmp.Compare(b.commits, a.commits), cmp.Compare(a.name, b.name))
 	})
 	topics = slices.DeleteFunc(topics, func(t *topicStory) bool { return !t.moved() })
-	if len(topics) == 0 {
-		return
-	}
-	axis := newTimeAxis(story.span, c)
 	for _, t := range topics[:min(len(topics), room.charts)] {
-		s.Charts = append(s.Charts, newChart(story, t, axis, c))
+		s.Charts = append(s.Charts, newChart(story, t, c))
 	}
 	s.leaveOut(len(topics)-room.charts, "chart", " of less eventful topics", "history")
-	s.leaveOut(len(story.topics)-len(topics), "chart", " in which no offset moves", "history")
+	if n := len(story.topics) - len(topics); n > 0 {
+		s.LeftOut = append(s.LeftOut, count(n, "chart")+" with no movement to draw")
+	}
 }
 
 // addEvents lists the gravest incidents, in order of time.
@@ -144,7 +145,7 @@ func (s *section) addEvents(story *story, room room, c clock) {
 		e := &in.largest
 		s.Events = append(s.Events, eventRow{
 			Time: c.exact(in.first), Kind: glyphOf(e.Kind), Label: in.label(), Detail: in.detail(c), Cause: likelyCause(e),
-			Place: string(render.AppendPlace(nil, e.LogPartition, e.LogOffset)),
+			LogOffset: e.LogOffset,
 		})
 	}
 }

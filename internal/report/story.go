@@ -40,7 +40,7 @@ type topicStory struct {
 }
 
 // moved reports whether there is anything to draw.
-func (t *topicStory) moved() bool { return t.stepped && len(t.series) > 0 || t.gravest != uneventful }
+func (t *topicStory) moved() bool { return len(t.series) > 0 && (t.stepped || t.gravest != uneventful) }
 
 func newStory() *story {
 	return &story{topics: map[string]*topicStory{}, span: filter.Span{Since: math.MaxInt64, Until: -1}}

@@ -33,16 +33,18 @@ func tiles(sv *survey, findings *Findings) []tile {
 		}
 		return tile{glyph, glyph, "notable", title, text}
 	}
-	t, expiries := &sv.total, ""
+	t, deletions := &sv.total, "none likely by expiry"
 	if t.expiries > 0 {
-		expiries = "; " + count(t.expiries, "offset") + " likely expired"
+		deletions = number(t.expiries) + " likely by expiry"
+	}
+	if t.groupDeletes > 0 {
+		deletions += "; " + count(t.groupDeletes, "group") + " too"
 	}
 	return []tile{
 		files,
 		event(t.rewinds > 0, "rewind", count(sv.rewoundGroups, "group")+" rewound", count(t.rewinds, "rewind")+", back by "+number(t.rewound)+" in all", "No rewind"),
 		event(t.jumps > 0, "jump", count(sv.jumpedGroups, "group")+" jumped", count(t.jumps, "jump")+", ahead by "+number(t.jumped)+" in all", "No jump"),
-		event(t.deletes+t.groupDeletes > 0, "delete", count(t.deletes, "offset")+" deleted",
-			"and "+count(t.groupDeletes, "group")+expiries, "No deletion"),
+		event(t.deletes+t.groupDeletes > 0, "delete", count(t.deletes, "offset")+" deleted", deletions, "No deletion"),
 	}
 }
 

@@ -43,6 +43,8 @@ type survey struct {
 	// notable has the gravest groups first; partitionLoads and groupLoads, the largest.
 	notable                    []notable
 	partitionLoads, groupLoads []*stats.Row
+	// tallies has those of the largest and the named groups, however many are graver.
+	tallies map[groupKey]*tally
 	// activeGroups counts those with a record in the span.
 	activeGroups int
 }
@@ -73,7 +75,7 @@ func (c *census) add(e *history.Event) bool {
 
 func takeSurvey(s *source.Source, o *Options) *survey {
 	kinds := history.KindsOf(history.Rewind, history.Jump, history.Delete, history.GroupDelete)
-	sv := &survey{Options: o, clock: clock{o.Zone}, source: s, timeline: history.New(s, o.events(kinds))}
+	sv := &survey{Options: o, clock: clock{o.Zone}, source: s, timeline: history.New(s, o.events(kinds)), tallies: map[groupKey]*tally{}}
 	sv.states = replay.All(s, sv.read)
 	replay.ReportErased(s, sv.pasts, o.Span)
 	replay.ExplainNotFound(s, sv.pasts)
@@ -88,6 +90,9 @@ func (sv *survey) read(p *logdir.Partition) (state *replay.Replay) {
 	var counter *stats.Tally
 	listen := func(r *replay.Replay) {
 		events = &census{groups: map[string]*tally{}}
+		for _, id := range sv.Filter.Groups {
+			events.groups[id] = new(tally)
+		}
 		sv.timeline.Listen(r, events.add)
 	}
 	measure := func(r *replay.Replay) { counter = sv.addCounter(r) }
@@ -158,9 +163,18 @@ func (sv *survey) addLoads(counter *stats.Tally) {
 
 func (sv *survey) addEvents(events *census, logPartition int) {
 	sv.total.merge(&events.total)
+	largest := map[string]bool{}
+	for _, row := range sv.groupLoads {
+		largest[row.Name] = true
+	}
 	for id, t := range events.groups {
 		sv.rewoundGroups, sv.jumpedGroups = sv.rewoundGroups+int(min(t.rewinds, 1)), sv.jumpedGroups+int(min(t.jumps, 1))
-		sv.notable = append(sv.notable, notable{groupKey{id, logPartition}, t})
+		if key := (groupKey{id, logPartition}); t.gravest != uneventful {
+			sv.notable = append(sv.notable, notable{key, t})
+			if largest[id] || sv.source.Names(id) {
+				sv.tallies[key] = t
+			}
+		}
 	}
 	sv.notable = first(sv.notable, mostListedIfGrave, func(a, b notable) int {
 		return cmp.Or(compareTallies(a.tally, b.tally), compareKeys(a.groupKey, b.groupKey))
