@@ -216,18 +216,18 @@ func (s *State) keep(g *group, role recordRole, value []byte) {
 	case *shareGroupStatePartitionMetadata:
 		for _, topics := range [...][]sharedTopic{body.initializingTopics, body.initializedTopics} {
 			for _, topic := range topics {
-				s.learnTopic(topic.topicID, topic.topicName)
+				learnTopic(s, topic.topicID, topic.topicName)
 			}
 		}
 		for _, topic := range body.deletingTopics {
-			s.learnTopic(topic.topicID, topic.topicName)
+			learnTopic(s, topic.topicID, topic.topicName)
 		}
 	}
 }
 
 func (s *State) learnTopics(topics []topicMetadata) {
 	for _, topic := range topics {
-		s.learnTopic(topic.topicID, topic.topicName)
+		learnTopic(s, topic.topicID, topic.topicName)
 	}
 }
 

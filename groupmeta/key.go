@@ -90,10 +90,13 @@ func (k *Key) Decode(data []byte) error {
 	return failureOf(&c, "key")
 }
 
+// minOffsetKeySize is that of a type, two lengths and a partition.
+const minOffsetKeySize = 10
+
 // splitOffsetKey is the short cut for a well-formed offset key, which nearly
 // every key on a real disk is.
 func splitOffsetKey(data []byte) (group, topic []byte, partition int32, ok bool) {
-	if len(data) < 10 || data[0] != 0 || data[1] > 1 {
+	if len(data) < minOffsetKeySize || data[0] != 0 || data[1] > 1 {
 		return nil, nil, 0, false
 	}
 	groupEnd, topicEnd := 4+int(int16(binary.BigEndian.Uint16(data[2:]))), len(data)-4

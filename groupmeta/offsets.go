@@ -44,31 +44,28 @@ func (s *State) Offset(group, topic string, partition int32) (offset Offset, ok 
 	return offset, true
 }
 
-// store makes the compact form of the commit just decoded. It shares what has
-// not changed with the entry, so that a usual commit does not allocate.
-func (s *State) store(entry *offsetEntry, logOffset int64) storedCommit {
+// store writes the commit just decoded in its compact form, perhaps over the
+// entry's own. It shares what has not changed, so that a usual commit does not allocate.
+func (s *State) store(into *storedCommit, entry *offsetEntry, logOffset int64) {
 	c := &s.value.Commit
-	stored := storedCommit{
-		offset: c.Offset, commitTimestamp: c.CommitTimestamp, expireTimestamp: c.ExpireTimestamp, leaderEpoch: c.LeaderEpoch,
-		logOffset: logOffset, sequence: s.sequence, metadata: entry.metadata, topicID: entry.topicID,
+	into.offset, into.commitTimestamp, into.expireTimestamp, into.leaderEpoch = c.Offset, c.CommitTimestamp, c.ExpireTimestamp, c.LeaderEpoch
+	into.logOffset, into.sequence, into.metadata, into.topicID = logOffset, s.sequence, entry.metadata, entry.topicID
+	if into.metadata != string(c.Metadata) {
+		into.metadata = string(c.Metadata)
 	}
-	if stored.metadata != string(c.Metadata) {
-		stored.metadata = string(c.Metadata)
-	}
-	if s.offsets.topicIDs[stored.topicID] != c.TopicID {
-		stored.topicID = s.offsets.intern(c.TopicID)
-		if !c.TopicID.IsZero() {
-			s.learnTopic(c.TopicID, s.key.Topic)
+	if s.offsets.topicIDs[into.topicID] != c.TopicID {
+		into.topicID = s.offsets.intern(c.TopicID)
+		if _, topic, _ := splitKey(entry.key); !c.TopicID.IsZero() {
+			learnTopic(s, c.TopicID, topic)
 		}
 	}
-	return stored
 }
 
-func (s *State) commitOffset(slot int32, entry *offsetEntry, commit storedCommit, producerID int64) {
+func (s *State) commitOffset(slot int32, entry *offsetEntry, commit *storedCommit, producerID int64) {
 	if s.OnChange != nil {
-		s.describe(OffsetCommitted, slot, entry, &commit, producerID)
+		s.describe(OffsetCommitted, slot, entry, commit, producerID)
 	}
-	entry.storedCommit, entry.committed = commit, true
+	entry.storedCommit, entry.committed = *commit, true
 	s.notify()
 }
 
@@ -88,7 +85,8 @@ func (s *State) describe(kind ChangeKind, slot int32, entry *offsetEntry, commit
 	s.offsets.export(&c.Offset, entry, commit)
 	c.Group = c.Offset.Group
 	if c.HasPrevious = entry.committed; c.HasPrevious {
-		s.offsets.export(&c.Previous, entry, &entry.storedCommit)
+		c.Previous.Group, c.Previous.Topic, c.Previous.Partition = c.Offset.Group, c.Offset.Topic, c.Offset.Partition
+		s.offsets.exportValue(&c.Previous, &entry.storedCommit)
 	} else {
 		c.Previous = Offset{}
 	}

@@ -1,6 +1,9 @@
 package groupmeta
 
-import "strconv"
+import (
+	"strconv"
+	"strings"
+)
 
 // NoProducer is the producer id of a record outside any transaction.
 const NoProducer = -1
@@ -95,29 +98,48 @@ type Change struct {
 // A record that does not decode changes nothing, and its error is that of
 // [Key.Decode] or [Value.Decode]. See also [ErrGroupConflict].
 func (s *State) Apply(key, value []byte, logOffset, producerID int64) error {
-	if err := s.key.Decode(key); err != nil {
-		return err
+	// Nearly every record is a usual commit for a key that is known, and so needs no decoding.
+	var slot int32
+	var entry *offsetEntry
+	if len(key) >= minOffsetKeySize && key[0] == 0 && key[1] <= 1 {
+		slot, entry = s.offsets.find(key[2:]) // Without its type, so that types 0 and 1 address the same offset.
 	}
-	if value != nil {
-		if err := s.value.Decode(s.key.Type, value); err != nil {
+	if entry == nil || !s.value.Commit.decodeUsual(value) {
+		if err := s.decode(key, value); err != nil {
 			return err
 		}
-	}
-	if !s.key.Type.IsOffsetCommit() {
-		return s.applyToGroup(value)
+		if !s.key.Type.IsOffsetCommit() {
+			return s.applyToGroup(value)
+		}
+		if key = key[2 : minOffsetKeySize+len(s.key.Group)+len(s.key.Topic)]; s.key.Extra {
+			slot, entry = s.offsets.find(key)
+		}
+		if entry == nil {
+			slot, entry = s.offsets.add(key)
+		}
 	}
 	s.sequence++
-	// Without its type, so that types 0 and 1 address the same offset.
-	slot, entry := s.offsets.find(key[2 : 10+len(s.key.Group)+len(s.key.Topic)])
 	switch {
 	case value == nil:
 		s.deleteOffset(slot, entry, logOffset)
 	case producerID != NoProducer:
-		s.addPending(slot, entry, s.store(entry, logOffset), producerID)
+		s.addPending(slot, entry, logOffset, producerID)
+	case s.OnChange == nil:
+		s.store(&entry.storedCommit, entry, logOffset)
+		entry.committed = true
 	default:
-		s.commitOffset(slot, entry, s.store(entry, logOffset), NoProducer)
+		var commit storedCommit
+		s.store(&commit, entry, logOffset)
+		s.commitOffset(slot, entry, &commit, NoProducer)
 	}
 	return nil
+}
+
+func (s *State) decode(key, value []byte) error {
+	if err := s.key.Decode(key); err != nil || value == nil {
+		return err
+	}
+	return s.value.Decode(s.key.Type, value)
 }
 
 // TopicName returns the name of a topic, if a record has paired it with its id.
@@ -126,12 +148,12 @@ func (s *State) TopicName(id TopicID) (string, bool) {
 	return name, ok
 }
 
-func (s *State) learnTopic(id TopicID, name []byte) {
+func learnTopic[T string | []byte](s *State, id TopicID, name T) {
 	if _, known := s.topicNames[id]; known {
 		return
 	}
 	if s.topicNames == nil {
 		s.topicNames = make(map[TopicID]string)
 	}
-	s.topicNames[id] = string(name)
+	s.topicNames[id] = strings.Clone(string(name))
 }

@@ -3,6 +3,7 @@ package groupmeta
 import (
 	"cmp"
 	"encoding/binary"
+	"hash/maphash"
 	"slices"
 	"strings"
 )
@@ -34,10 +35,13 @@ func (e *offsetEntry) group() string { return e.key[2:groupEnd(e.key)] }
 
 // offsetTable holds the keys that have a committed or pending offset.
 type offsetTable struct {
-	slots map[string]int32
+	index slotIndex
 	pages []*[pageSize]offsetEntry
 	used  int32
 	free  []int32
+	// last is the slot last found, and inRun says that it followed the one before.
+	last  int32
+	inRun bool
 
 	topicIDs     []TopicID
 	topicIndexes map[TopicID]int32
@@ -48,15 +52,42 @@ type offsetTable struct {
 	perGroup map[string]int32
 }
 
-func (t *offsetTable) at(slot int32) *offsetEntry { return &t.pages[slot/pageSize][slot%pageSize] }
+func (t *offsetTable) at(slot int32) *offsetEntry {
+	return &t.pages[uint32(slot)/pageSize][uint32(slot)%pageSize]
+}
 
-// find returns the entry for a key, adding an empty one if need be.
+// seed differs from run to run, so that no log can be made to collide.
+var seed = maphash.MakeSeed()
+
+// find returns the entry for a key, or nil.
 func (t *offsetTable) find(key []byte) (int32, *offsetEntry) {
-	if slot, ok := t.slots[string(key)]; ok {
-		return slot, t.at(slot)
+	// A consumer commits its partitions in the same order each time, which is the
+	// order of their slots. Trying the next slot saves the hash and a cache miss.
+	if next := t.last + 1; t.inRun && next < t.used {
+		if entry := t.at(next); entry.key == string(key) {
+			t.last = next
+			return next, entry
+		}
 	}
-	if t.slots == nil {
-		t.slots, t.topicIDs, t.topicIndexes = map[string]int32{}, []TopicID{{}}, map[TopicID]int32{{}: 0}
+	if t.index.count == 0 {
+		return 0, nil
+	}
+	hash := uint32(maphash.Bytes(seed, key))
+	for i := t.index.home(hash); t.index.cells[i].place != 0; i = t.index.after(i) {
+		if c := t.index.cells[i]; c.hash == hash {
+			if slot := c.place - 1; t.at(slot).key == string(key) {
+				t.last, t.inRun = slot, slot == t.last+1
+				return slot, t.at(slot)
+			}
+		}
+	}
+	return 0, nil
+}
+
+// add makes an empty entry for a key that has none.
+func (t *offsetTable) add(key []byte) (int32, *offsetEntry) {
+	if t.topicIDs == nil {
+		t.topicIDs, t.topicIndexes = []TopicID{{}}, map[TopicID]int32{{}: 0}
 	}
 	slot := t.used
 	if n := len(t.free); n > 0 {
@@ -66,7 +97,7 @@ func (t *offsetTable) find(key []byte) (int32, *offsetEntry) {
 	}
 	entry := t.at(slot)
 	entry.key, t.order = string(key), nil
-	t.slots[entry.key] = slot
+	t.index.add(uint32(maphash.Bytes(seed, key)), slot)
 	if t.perGroup != nil {
 		t.perGroup[entry.group()]++
 	}
@@ -76,10 +107,8 @@ func (t *offsetTable) find(key []byte) (int32, *offsetEntry) {
 func (t *offsetTable) lookUp(group, topic string, partition int32) *offsetEntry {
 	key := append(binary.BigEndian.AppendUint16(make([]byte, 0, 128), uint16(len(group))), group...)
 	key = append(binary.BigEndian.AppendUint16(key, uint16(len(topic))), topic...)
-	if slot, ok := t.slots[string(binary.BigEndian.AppendUint32(key, uint32(partition)))]; ok {
-		return t.at(slot)
-	}
-	return nil
+	_, entry := t.find(binary.BigEndian.AppendUint32(key, uint32(partition)))
+	return entry
 }
 
 func (t *offsetTable) release(slot int32) {
@@ -89,15 +118,17 @@ func (t *offsetTable) release(slot int32) {
 			delete(t.perGroup, entry.group())
 		}
 	}
-	delete(t.slots, entry.key)
+	t.index.remove(uint32(maphash.String(seed, entry.key)), slot)
 	*entry, t.free, t.order = offsetEntry{}, append(t.free, slot), nil
 }
 
 func (t *offsetTable) hasGroup(id []byte) bool {
 	if t.perGroup == nil {
 		t.perGroup = map[string]int32{}
-		for _, slot := range t.slots {
-			t.perGroup[t.at(slot).group()]++
+		for slot := range t.used {
+			if entry := t.at(slot); entry.key != "" {
+				t.perGroup[entry.group()]++
+			}
 		}
 	}
 	return t.perGroup[string(id)] > 0
@@ -119,6 +150,10 @@ func splitKey(key string) (group, topic string, partition int32) {
 
 func (t *offsetTable) export(o *Offset, entry *offsetEntry, c *storedCommit) {
 	o.Group, o.Topic, o.Partition = splitKey(entry.key)
+	t.exportValue(o, c)
+}
+
+func (t *offsetTable) exportValue(o *Offset, c *storedCommit) {
 	o.Offset, o.LeaderEpoch, o.Metadata, o.LogOffset = c.offset, c.leaderEpoch, c.metadata, c.logOffset
 	o.CommitTimestamp, o.ExpireTimestamp, o.TopicID = c.commitTimestamp, c.expireTimestamp, t.topicIDs[c.topicID]
 }
@@ -135,7 +170,7 @@ func compareKeys(a, b string) int {
 // sorted returns the slots in use, by group, topic and partition.
 func (t *offsetTable) sorted() []int32 {
 	if t.order == nil {
-		t.order = make([]int32, 0, len(t.slots))
+		t.order = make([]int32, 0, t.index.count)
 		for slot := range t.used {
 			if t.at(slot).key != "" {
 				t.order = append(t.order, slot)

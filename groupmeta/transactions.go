@@ -12,51 +12,76 @@ type pendingCommit struct {
 	storedCommit
 }
 
-type transaction struct{ commits []pendingCommit }
+type transaction struct {
+	commits []pendingCommit
+	// places finds a slot among the commits. It is made only when a key that is
+	// pending already is written again, which in a healthy log is rare.
+	places map[int32]int
+}
 
-type pendingKey struct {
-	producerID int64
-	slot       int64
+// placeOf returns where the transaction has a slot.
+func (t *transaction) placeOf(slot int32) (int, bool) {
+	const shortEnoughToSearch = 32
+	if len(t.commits) <= shortEnoughToSearch {
+		place := slices.IndexFunc(t.commits, func(c pendingCommit) bool { return c.slot == slot })
+		return place, place >= 0
+	}
+	if t.places == nil {
+		t.places = make(map[int32]int, len(t.commits))
+		for place := range t.commits {
+			t.places[t.commits[place].slot] = place
+		}
+	}
+	place, ok := t.places[slot]
+	return place, ok && t.commits[place].slot == slot
 }
 
 // transactions holds what is pending, by producer.
 type transactions struct {
-	open map[int64]*transaction
-	// places finds a key among its transaction's commits.
-	places map[pendingKey]int
-	spare  []*transaction
+	open  map[int64]*transaction
+	spare []*transaction
+	// latest saves looking up the producer for each record of a batch.
+	latest         *transaction
+	latestProducer int64
 }
 
-func (s *State) addPending(slot int32, entry *offsetEntry, commit storedCommit, producerID int64) {
-	if s.OnChange != nil {
-		s.describe(OffsetPending, slot, entry, &commit, producerID)
+func (s *State) addPending(slot int32, entry *offsetEntry, logOffset, producerID int64) {
+	txn := s.transactions.of(producerID)
+	place, again := 0, false
+	if entry.pending > 0 {
+		place, again = txn.placeOf(slot)
 	}
-	t := &s.transactions
-	txn, key := t.of(producerID), pendingKey{producerID, int64(slot)}
-	if place, again := t.places[key]; again {
-		txn.commits[place].storedCommit = commit
-	} else {
-		t.places[key], txn.commits = len(txn.commits), append(txn.commits, pendingCommit{slot, commit})
-		entry.pending++
+	if !again {
+		place, txn.commits = len(txn.commits), append(txn.commits, pendingCommit{slot: slot})
+		if entry.pending++; txn.places != nil {
+			txn.places[slot] = place
+		}
 	}
-	s.notify()
+	commit := &txn.commits[place].storedCommit
+	if s.store(commit, entry, logOffset); s.OnChange != nil {
+		s.describe(OffsetPending, slot, entry, commit, producerID)
+		s.notify()
+	}
 }
 
 // of returns the producer's open transaction, beginning one if need be.
 func (t *transactions) of(producerID int64) *transaction {
+	if t.latest != nil && t.latestProducer == producerID {
+		return t.latest
+	}
 	txn := t.open[producerID]
-	if txn != nil {
-		return txn
+	if txn == nil {
+		if t.open == nil {
+			t.open = map[int64]*transaction{}
+		}
+		if n := len(t.spare); n > 0 {
+			txn, t.spare = t.spare[n-1], t.spare[:n-1]
+		} else {
+			txn = new(transaction)
+		}
+		t.open[producerID] = txn
 	}
-	if t.open == nil {
-		t.open, t.places = map[int64]*transaction{}, map[pendingKey]int{}
-	}
-	if n := len(t.spare); n > 0 {
-		txn, t.spare = t.spare[n-1], t.spare[:n-1]
-	} else {
-		txn = new(transaction)
-	}
-	t.open[producerID] = txn
+	t.latest, t.latestProducer = txn, producerID
 	return txn
 }
 
@@ -65,11 +90,9 @@ func (s *State) dropPending(slot int32, entry *offsetEntry) {
 	if entry.pending == 0 {
 		return
 	}
-	for producerID, txn := range s.transactions.open {
-		key := pendingKey{producerID, int64(slot)}
-		if place, ok := s.transactions.places[key]; ok {
+	for _, txn := range s.transactions.open {
+		if place, ok := txn.placeOf(slot); ok {
 			txn.commits[place].slot = -1
-			delete(s.transactions.places, key)
 		}
 	}
 }
@@ -92,16 +115,15 @@ func (s *State) EndTransaction(producerID int64, commit bool) {
 		entry := s.offsets.at(slot)
 		entry.pending--
 		pending.slot = -1
-		delete(t.places, pendingKey{producerID, int64(slot)})
 		switch {
 		case !commit:
 			s.abortOffset(slot, entry, &pending.storedCommit, producerID)
 		case !entry.committed || entry.sequence < pending.sequence:
-			s.commitOffset(slot, entry, pending.storedCommit, producerID)
+			s.commitOffset(slot, entry, &pending.storedCommit, producerID)
 		}
 	}
 	delete(t.open, producerID)
-	txn.commits = txn.commits[:0]
+	txn.commits, txn.places, t.latest = txn.commits[:0], nil, nil
 	t.spare = append(t.spare, txn)
 }
 

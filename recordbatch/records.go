@@ -51,7 +51,7 @@ func (b *Batch) eachRecord(yield func(*Record, error) bool) *DamageError {
 	}
 	record := &b.parser.record
 	for i := range b.Count {
-		if !b.decodeRecord(record, area) {
+		if !b.decodeUsualRecord(record, area) && !b.decodeRecord(record, area) {
 			return damaged(BadRecords, "records", fmt.Sprintf("record %d of %d does not parse", i+1, b.Count))
 		}
 		area = area[len(record.Raw):]
@@ -63,6 +63,45 @@ func (b *Batch) eachRecord(yield func(*Record, error) bool) *DamageError {
 		return damaged(BadRecords, "records", fmt.Sprintf("%d bytes follow the last record", len(area)))
 	}
 	return nil
+}
+
+// shortVarint reads a varint of one or two bytes, which must be there. It returns
+// a negative number for one that is negative or longer.
+func shortVarint(b []byte, pos int) (int, int) {
+	v := int(b[pos])
+	if v >= 0x80 {
+		pos++
+		v = v&0x7f | int(b[pos])<<7
+	}
+	if v&(1<<14|1) != 0 {
+		return -1, pos + 1
+	}
+	return v >> 1, pos + 1
+}
+
+// decodeUsualRecord is decodeRecord for a small record with a key, a value and
+// no header. It takes half the time, since it makes no calls.
+func (b *Batch) decodeUsualRecord(r *Record, area []byte) bool {
+	const longestStart = 9 // The attributes, and four varints of two bytes.
+	if len(area) < longestStart {
+		return false
+	}
+	size, pos := shortVarint(area, 0)
+	end := pos + size
+	timeDelta, pos := shortVarint(area, pos+1)
+	offsetDelta, pos := shortVarint(area, pos)
+	keySize, keyAt := shortVarint(area, pos)
+	keyEnd := keyAt + keySize
+	if size|timeDelta|offsetDelta|keySize < 0 || end > len(area) || keyEnd+2 > end {
+		return false
+	}
+	valueSize, valueAt := shortVarint(area, keyEnd)
+	if valueSize < 0 || valueAt+valueSize != end-1 || area[end-1] != 0 || b.LogAppendTime {
+		return false
+	}
+	r.Offset, r.Timestamp = b.BaseOffset+int64(offsetDelta), b.baseTimestamp+int64(timeDelta)
+	r.Key, r.Value, r.Raw, r.headers = area[keyAt:keyEnd:keyEnd], area[valueAt:end-1:end-1], area[:end], nil
+	return true
 }
 
 // decodeRecord decodes the record at the start of area.

@@ -2,12 +2,11 @@ package dump
 
 import (
 	"encoding/base64"
-	"errors"
-	"strings"
 
 	"github.com/offsetdig/offsetdig/groupmeta"
 	"github.com/offsetdig/offsetdig/internal/logdir"
 	"github.com/offsetdig/offsetdig/internal/render"
+	"github.com/offsetdig/offsetdig/internal/scan"
 	"github.com/offsetdig/offsetdig/recordbatch"
 )
 
@@ -28,7 +27,8 @@ type row struct {
 	marker                     recordbatch.Marker
 	err                        error
 	nested                     nestedJSON
-	topicID                    [22]byte
+	topicID                    groupmeta.TopicID
+	topicIDText                [22]byte
 }
 
 func (r *row) decodeMarker() {
@@ -70,19 +70,18 @@ func (r *row) outcome() string {
 }
 
 func (r *row) problem() string {
-	var damage *recordbatch.DamageError
-	switch {
-	case r.err == nil:
+	if r.err == nil {
 		return ""
-	case errors.As(r.err, &damage):
-		return damage.Field + ": " + damage.Reason
 	}
-	return strings.TrimPrefix(r.err.Error(), "groupmeta: ")
+	return scan.Reason(r.err)
 }
 
 func (r *row) commitTopicID() []byte {
-	base64.RawURLEncoding.Encode(r.topicID[:], r.value.Commit.TopicID[:])
-	return r.topicID[:]
+	if id := r.value.Commit.TopicID; id != r.topicID { // A batch's commits are mostly for one topic.
+		r.topicID = id
+		base64.RawURLEncoding.Encode(r.topicIDText[:], r.topicID[:])
+	}
+	return r.topicIDText[:]
 }
 
 // fields lists the fields of JSON and the columns of CSV.

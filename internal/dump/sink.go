@@ -38,6 +38,7 @@ type sink struct {
 	encoder          *render.Encoder
 	clock            render.Clock
 	row              row
+	commitJSON       commitJSON
 	words            nestedText
 	scratch          []byte
 
@@ -56,6 +57,7 @@ func (d *dumper) newSink() *sink {
 func (k *sink) Reset(segment *logdir.Segment) {
 	k.encoder.Buffer, k.findings, k.unmarkedTransactional = k.encoder.Buffer[:0], k.findings[:0], 0
 	k.row.segment, k.row.file, k.row.logPartition = segment, segment.Path, segment.Replica.LogPartition
+	k.commitJSON.reset(&k.row)
 }
 
 func (k *sink) Size() int {
@@ -102,6 +104,8 @@ func (k *sink) Record(b *recordbatch.Batch, record *recordbatch.Record, time int
 		k.encoder.Buffer = k.appendText(k.encoder.Buffer)
 	case k.options.Format == render.Formatter:
 		k.encoder.Buffer = k.appendFormatted(k.encoder.Buffer)
+	case k.options.Format == render.JSON && r.isOrdinaryCommit():
+		k.encoder.Buffer = k.commitJSON.append(k.encoder.Buffer, r)
 	default:
 		k.encoder.Begin()
 		r.fields(k.encoder)

@@ -12,6 +12,7 @@ import (
 	"github.com/offsetdig/offsetdig/internal/logdir"
 	"github.com/offsetdig/offsetdig/internal/ordered"
 	"github.com/offsetdig/offsetdig/internal/render"
+	"github.com/offsetdig/offsetdig/internal/scan"
 )
 
 // Group is a group with what its offsets say of it.
@@ -181,7 +182,7 @@ func (g *Group) appendMember(b []byte, m groupmeta.Member) []byte {
 		b = render.AppendConnectorsJSON(append(b, `,"connectors":`...), m.Connectors)
 	}
 	if m.Err != nil {
-		b = render.AppendJSONString(append(b, `,"error":`...), payloadProblem(&m))
+		b = render.AppendJSONString(append(b, `,"error":`...), scan.Reason(m.Err))
 	}
 	return append(b, '}')
 }

@@ -1,11 +1,10 @@
 package offsets
 
 import (
-	"strings"
-
 	"github.com/offsetdig/offsetdig/groupmeta"
 	"github.com/offsetdig/offsetdig/internal/finding"
 	"github.com/offsetdig/offsetdig/internal/replay"
+	"github.com/offsetdig/offsetdig/internal/scan"
 	"github.com/offsetdig/offsetdig/internal/words"
 )
 
@@ -14,7 +13,7 @@ func (s *Snapshot) noteGaps(group *groupmeta.Group, consequence string) {
 	unnamed := false
 	for _, m := range group.Members {
 		if m.Err != nil {
-			s.Source.Report(finding.New(finding.Warning, finding.BadPayload, "member %q of group %q wrote a payload that does not parse (%s)", m.ID, group.ID, payloadProblem(&m)).
+			s.Source.Report(finding.New(finding.Warning, finding.BadPayload, "member %q of group %q wrote a payload that does not parse (%s)", m.ID, group.ID, scan.Reason(m.Err)).
 				About(group.ID).Fix("offsetdig dump shows its bytes"))
 		}
 		for _, topic := range m.Assignment {
@@ -25,10 +24,6 @@ func (s *Snapshot) noteGaps(group *groupmeta.Group, consequence string) {
 			}
 		}
 	}
-}
-
-func payloadProblem(m *groupmeta.Member) string {
-	return strings.NewReplacer("groupmeta: ", "", "\n", "; ").Replace(m.Err.Error())
 }
 
 // ReportRows says what a reader of the rows could miss, and why a named group has none.

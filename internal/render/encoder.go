@@ -184,9 +184,6 @@ func (e *Encoder) Nested(name string, appendJSON func([]byte) []byte) {
 	}
 }
 
-// AppendInt appends a number in decimal.
-func AppendInt(b []byte, n int64) []byte { return strconv.AppendInt(b, n, 10) }
-
 // flushSize is how much output is gathered before it is written.
 const flushSize = 64 << 10
 

@@ -74,12 +74,18 @@ func RecordFinding(segment *logdir.Segment, position, logOffset int64, err error
 		f = finding.New(finding.Warning, finding.GroupConflict, "%s is for another type of group than the one that has its id, which a broker refuses to load", where).
 			Fix("the later type is shown; look for a failed load of this partition in the broker's log")
 	default:
-		reason := strings.TrimPrefix(err.Error(), "groupmeta: ")
-		if damage := asDamage(err); damage != nil {
-			reason = damage.Field + ": " + damage.Reason
-		}
-		f = finding.New(finding.Error, finding.UndecodableRecord, "%s does not parse (%s), and a broker refuses to load it", where, reason).
+		f = finding.New(finding.Error, finding.UndecodableRecord, "%s does not parse (%s), and a broker refuses to load it", where, Reason(err)).
 			Fix("offsetdig dump shows its bytes")
 	}
 	return f.In(segment.Path).Of(segment.Replica.LogPartition).At(position).From(logOffset)
+}
+
+var packageNames = strings.NewReplacer("groupmeta: ", "", "\n", "; ")
+
+// Reason words an error about a record or a payload for a reader who knows where it is.
+func Reason(err error) string {
+	if damage := asDamage(err); damage != nil {
+		return damage.Field + ": " + damage.Reason
+	}
+	return packageNames.Replace(err.Error())
 }
