@@ -1,0 +1,79 @@
+package cli
+
+import (
+	"strings"
+	"testing"
+	"time"
+	_ "time/tzdata"
+
+	"github.com/offsetdig/offsetdig/internal/words"
+)
+
+func TestTimesAsPeopleTypeThem(t *testing.T) {
+	for _, c := range []struct {
+		text, zone string
+		edge       edge
+		want       string // An instant, or part of the message.
+	}{
+		{"2023-03-08T11:49:00Z", "Asia/Tokyo", startOfDay, "2023-03-08T11:49:00.000Z"},
+		{"2023-03-08t11:49:00.5+05:30", "UTC", startOfDay, "2023-03-08T06:19:00.500Z"},
+		{"2023-03-08 11:49:00 -0800", "UTC", startOfDay, "2023-03-08T19:49:00.000Z"},
+		{"1678276140123", "UTC", endOfDay, "2023-03-08T11:49:00.123Z"},
+		{" [2023-03-08 11:49:00,123] ", "UTC", endOfDay, "2023-03-08T11:49:00.123Z"},
+		{"2023-03-08 9:00", "Europe/Berlin", endOfDay, "2023-03-08T08:00:00.000Z"},
+		{"2023-03-08 09:00 UTC", "+02:00", endOfDay, "2023-03-08T09:00:00.000Z"},
+		{"2023-03-08", "+02:00", startOfDay, "2023-03-07T22:00:00.000Z"},
+		{"2023-03-26", "Europe/Berlin", endOfDay, "2023-03-26T21:59:59.999Z"},
+		{"2018-11-04", "America/Sao_Paulo", startOfDay, "2018-11-04T03:00:00.000Z"}, // That midnight was skipped.
+		{"2023-10-29 02:30", "Europe/Berlin", startOfDay, "twice; write 2023-10-29T02:30:00.000+02:00 or 2023-10-29T02:30:00.000+01:00"},
+		{"2023-03-26 02:30", "Europe/Berlin", startOfDay, "skipped that time"},
+		{"03/08/2023", "UTC", startOfDay, "either way round"},
+		{"1678276140", "UTC", startOfDay, "1678276140000"},
+		{"20230308", "UTC", startOfDay, "13 digits"},
+		{"2023-02-30", "UTC", startOfDay, "no such date"},
+		{"2023-03-08 09:00 CST", "UTC", startOfDay, "it takes a time such as"},
+	} {
+		zone, err := parseZone(c.zone)
+		if err != nil {
+			t.Fatal(err)
+		}
+		millis, _, err := parseTime(c.text, zone, c.edge)
+		got := words.Time(millis)
+		if err != nil {
+			got = err.Error()
+		}
+		if !strings.Contains(got, c.want) {
+			t.Errorf("%q in %s: got %s, want %s", c.text, c.zone, got, c.want)
+		}
+	}
+}
+
+func TestDurationsAndSizes(t *testing.T) {
+	for text, want := range map[string]time.Duration{"7d": 168 * time.Hour, "1d 12h": 36 * time.Hour, "10080m": 168 * time.Hour, "0": 0, "10080": -1, "-1h": -1, "d": -1} {
+		if got, err := parseDuration(text); (err != nil) != (want < 0) || err == nil && got != want {
+			t.Errorf("%q: got %v, %v", text, got, err)
+		}
+	}
+	for text, want := range map[string]int{"010": 10, "256MiB": 256 << 20, "1 g": 1 << 30, "0": 0, "3GiB": 0, "1.5M": 0} {
+		if got, err := parseSize(text); got != want || (err != nil) != (want == 0) {
+			t.Errorf("%q: got %d, %v", text, got, err)
+		}
+	}
+}
+
+func TestProgressShowsBytesRateAndTimeLeft(t *testing.T) {
+	var p progress
+	p.Expect(10 << 30)
+	p.Advance(1 << 30)
+	if got, want := p.line(10*time.Second), "1.0 GiB of 10.0 GiB, 102.4 MiB/s, 1m 31s left"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestATerminalGetsNoEscapeSequence(t *testing.T) {
+	var screen strings.Builder
+	w := terminalWriter{console: newConsole(&screen), terminal: &screen}
+	if _, err := w.Write([]byte("\"\x1b[2Jü\",1\n")); err != nil || screen.String() != `"\x1b[2Jü",1`+"\n" {
+		t.Errorf("got %q, %v", &screen, err)
+	}
+}
