@@ -26,7 +26,7 @@ type Findings struct {
 
 // Add is a finding.Reporter.
 func (fs *Findings) Add(f finding.Finding) {
-	if fs.seen[f.Message] {
+	if fs.seen[f.Message] || f.Code == finding.ReplicaBehind && f.Remedy == "" { // The check says that again, and more.
 		return
 	}
 	if fs.seen == nil {

@@ -28,7 +28,7 @@ func (m mark) Anchor() string {
 }
 
 func (ch *chart) addMarks(list incidents, c clock) {
-	list = slices.DeleteFunc(list, func(in incident) bool { return in.largest.Time < 0 })
+	list = slices.DeleteFunc(list, func(in incident) bool { return in.largest.Time < 0 || float64(in.last) < ch.Axis.low })
 	if len(list) > incidentSlots {
 		list = list.merged()
 	}

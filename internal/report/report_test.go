@@ -112,11 +112,27 @@ func TestStatusSaysWhetherThePageIsComplete(t *testing.T) {
 	}
 }
 
+func TestAYearOfCompactedLogLeavesRoomForToday(t *testing.T) {
+	l := logtest.NewLog()
+	l.Commit(commit("mailer", 1, 5))
+	l.Skip(1000)
+	l.Time += 365 * 86_400_000
+	l.Commit(commit("mailer", 0, 100))
+	l.Roll()
+	for _, offset := range []int64{200, 300, 40, 50} {
+		l.Commit(commit("mailer", 0, offset))
+	}
+	section := sectionOf(run(write(t, l)).page, "mailer")
+	wantText(t, section, "22:13:21 22:13:22 22:13:23 22:13:24 22:13:25", "compacted: commits are missing here")
+	wantCount(t, section, "<title>Partition 1</title>", 1)
+}
+
 func TestReplicasAreNotAddedUp(t *testing.T) {
 	behind := logtest.NewLog()
 	behind.Commit(commit("mailer", 0, 100))
 	page := pageOf(t, write(t, behind), write(t, rewindLog()))
-	wantText(t, page, "in 2 copies", "replica_behind", "1 rewind, −260", "5 commits", "orders 0 50")
+	wantText(t, page, "in 2 copies", "1 rewind, −260", "5 commits", "orders 0 50")
+	wantCount(t, page, "replica_behind", 1)
 }
 
 var hostileIDs = map[string]string{

@@ -178,7 +178,7 @@ func (r *roster) follow() {
 		for _, id := range only.Groups {
 			s, story := r.byKey[groupKey{id, p.Number}].section, stories[id]
 			story.erased = optional.If(r.pasts[i].Erased, r.pasts[i].Compacted())
-			story.prolong(min(r.pasts[i].Newest, r.Span.Until))
+			story.frame(min(r.source.Newest(), r.Span.Until))
 			s.addCharts(story, r.room, r.clock)
 			s.addEvents(story, r.room, r.clock)
 		}

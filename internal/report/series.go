@@ -52,8 +52,9 @@ func (s *series) add(p point) {
 }
 
 // thin keeps, of each slot, its first and last point and its largest rewind, jump and deletion.
+// The very first point is in no slot, for compaction can leave one from years before.
 func (s *series) thin() {
-	points, kept := s.points, s.points[:0]
+	points, kept := s.points[1:], s.points[:1]
 	start := points[0].time
 	width := (points[len(points)-1].time-start)/int64(s.slots) + 1
 	for len(points) > 0 {

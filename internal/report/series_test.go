@@ -24,10 +24,22 @@ func TestThinningKeepsASmallRewind(t *testing.T) {
 			}
 			s.thin()
 			rewind := slices.IndexFunc(s.points, func(p point) bool { return p.time == at && p.previous == 100*at && p.offset == 100*at-1 })
-			if rewind < 0 || s.points[0].time != 0 || s.points[len(s.points)-1].offset != 100*commits-101 || len(s.points) > 2*slots+1 {
+			if rewind < 0 || s.points[0].time != 0 || s.points[len(s.points)-1].offset != 100*commits-101 || len(s.points) > 2*slots+2 {
 				t.Errorf("%d slots, rewind at %d: %v", slots, at, s.points)
 			}
 		}
+	}
+}
+
+func TestOneOldPointDoesNotCoarsenTheRest(t *testing.T) {
+	const year = 365 * 86_400_000
+	s := series{slots: fineSlots}
+	s.add(point{})
+	for i := range int64(10_000) {
+		s.add(point{time: year + i, previous: i, offset: i + 1})
+	}
+	if s.thin(); len(s.points) < fineSlots {
+		t.Errorf("%d points are left in %d slots", len(s.points), fineSlots)
 	}
 }
 

@@ -61,11 +61,32 @@ func (s *story) add(e *history.Event) {
 	}
 }
 
-// prolong moves the end of the span some way towards that of the log, to show
-// where the last event has left the offsets.
-func (s *story) prolong(end int64) {
+// frame sets the time that the charts show. It goes on a little towards the end
+// of the log, to show where the last event has left the offsets. Compaction
+// leaves a few records that can be years old, and those must not crowd out the rest.
+func (s *story) frame(end int64) {
+	if erased := s.erased.Value; s.erased.Set && erased.Until < s.span.Until {
+		start := erased.Until - (s.span.Until-erased.Until)/3
+		keep := func(list incidents) {
+			for _, in := range list {
+				if in.kind() != history.Assign {
+					start = min(start, in.first)
+				}
+			}
+		}
+		keep(s.incidents)
+		for _, t := range s.topics {
+			keep(t.incidents)
+			for _, line := range t.series {
+				if len(line.points) > 1 { // Where the cleaner has really been, it leaves only one.
+					start = min(start, line.points[1].time)
+				}
+			}
+		}
+		s.span.Since = max(s.span.Since, start)
+	}
 	if end > s.span.Until {
-		s.span.Until += min(end-s.span.Until, (s.span.Until-s.span.Since)/8)
+		s.span.Until += min(end-s.span.Until, max((s.span.Until-s.span.Since)/8, sameIncident))
 	}
 }
 

@@ -33,12 +33,11 @@ func tiles(sv *survey, findings *Findings) []tile {
 		}
 		return tile{glyph, glyph, "notable", title, text}
 	}
-	t, deletions := &sv.total, "none likely by expiry"
+	t, deletions := &sv.total, "in the records read"
 	if t.expiries > 0 {
 		deletions = number(t.expiries) + " likely by expiry"
-	}
-	if t.groupDeletes > 0 {
-		deletions += "; " + count(t.groupDeletes, "group") + " too"
+	} else if t.groupDeletes > 0 {
+		deletions = "and " + count(t.groupDeletes, "group")
 	}
 	return []tile{
 		files,
