@@ -13,13 +13,15 @@ func TestRandomLogsReplayAsTheBrokerLoadsThem(t *testing.T) {
 	const logs = 250
 	logDir := workDir(t)
 	var dirs []string
-	segments := 0
+	segments, cleaned := 0, map[int]int64{}
 	for logPartition := range logs {
 		l := randomLog(logPartition, logs)
 		segments += len(l.Segments)
+		cleaned[logPartition] = l.NextLogOffset
 		dirs = append(dirs, logtest.PartitionDir(logDir, logPartition))
 		must(t, l.Write(dirs[logPartition]))
 	}
+	must(t, logtest.CleanerPoints.Write(logDir, cleaned)) // or a gap between segments would mean a lost file
 
 	b := startBroker(t, logs)
 	_, err := b.Load(dirs...)
