@@ -54,7 +54,7 @@ func main() {
 	b.shapes.register("shapes", names(slices.Concat(plainShapes, otherShapes), func(s shape) string { return s.name }))
 	b.jobs.register("jobs", names(jobs, func(j job) string { return j.name }))
 	flag.IntVar(&b.sizeMiB, "size", 256, "`MiB` of log in the plain case; the other inputs follow")
-	flag.IntVar(&b.runs, "runs", 3, "take the best of this many runs of offsetdig")
+	flag.IntVar(&b.runs, "runs", 3, "take the best of up to this many runs of offsetdig")
 	flag.StringVar(&b.dataDir, "data", "", "keep the generated logs in `dir`, and reuse those found there")
 	flag.StringVar(&b.binary, "binary", "", "measure this `file` instead of a fresh build")
 	flag.BoolVar(&b.noJava, "no-java", false, "leave out Kafka's tools and the targets that depend on them")
@@ -95,7 +95,7 @@ func (b *bench) run() (err error) {
 	if err := b.prepare(ctx); err != nil {
 		return err
 	}
-	fmt.Printf("%s, %d cores, %s/%s, %s. Warm cache, output to the null device, at most %d open files, best of %d runs.\n",
+	fmt.Printf("%s, %d cores, %s/%s, %s. Warm cache, output to the null device, at most %d open files, best of up to %d runs.\n",
 		processor(), runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, runtime.Version(), openFileLimit, b.runs)
 	for i, section := range []func(context.Context) error{b.againstPeers, b.acrossShapes, b.atScale, b.latency} {
 		if b.sections.has(b.sections.known[i]) {
