@@ -45,6 +45,13 @@ func TestJumpsDeletionsAndRebalancesAreMarked(t *testing.T) {
 	wantCount(t, doomed, `class="mark delete"`, 1)
 }
 
+func TestAGroupDeletedWithoutOffsetsIsNotable(t *testing.T) {
+	l := logtest.NewLog()
+	l.Group(logtest.Group{ID: "brief", ProtocolType: "consumer"})
+	l.DeleteGroup("brief")
+	wantText(t, pageOf(t, write(t, l)), "1 group deleted and no offset", "Most recently brief group deleted")
+}
+
 func TestFiltersApply(t *testing.T) {
 	dir := write(t, rewindLog())
 	for _, test := range []struct {
@@ -98,6 +105,7 @@ func TestStatusSaysWhetherThePageIsComplete(t *testing.T) {
 	}{
 		{"damage", []string{write(t, damaged)}, 1, "may be incomplete The findings include 1 error", "byte 0"},
 		{"compaction", []string{write(t, compacted)}, 1, "compacted: commits are missing here", "compaction has removed"},
+		{"absent log partition", []string{"--log-partition", "7", write(t, rewindLog())}, 1, "Nothing was read", "not among the inputs"},
 		{"a warning", []string{write(t, odd)}, 0, "warning negative_offset", "has offset -5"},
 		{"no such group", []string{"-g", "nobody", write(t, rewindLog())}, 3, `no trace of group "nobody"`, "no trace"},
 	} {

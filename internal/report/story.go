@@ -100,7 +100,7 @@ func (s *story) addToTopic(e *history.Event) {
 		t.commits, t.stepped = t.commits+1, t.stepped || distanceOf(e) > 0
 	}
 	if e.Kind != history.Commit || e.Cause == history.Reset && distanceOf(e) > 0 {
-		t.tally.add(e)
+		t.add(e)
 		t.incidents.add(e)
 	}
 	if e.Time < 0 || !e.Offset.Set && !e.Previous.Set {

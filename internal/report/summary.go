@@ -24,6 +24,8 @@ func tiles(sv *survey, findings *Findings) []tile {
 	switch {
 	case errors > 0:
 		files.Style, files.Title, files.Text = "error", count(errors, "error"), "and "+count(warnings, "warning")+" in the check"
+	case len(sv.partitions) == 0:
+		files.Style, files.Title, files.Text = "error", "Nothing was read", "so nothing was checked"
 	case warnings > 0:
 		files.Style, files.Title, files.Text = "warning", count(warnings, "warning"), "and no error in the check"
 	}
@@ -33,17 +35,21 @@ func tiles(sv *survey, findings *Findings) []tile {
 		}
 		return tile{glyph, glyph, "notable", title, text}
 	}
-	t, deletions := &sv.total, "in the records read"
-	if t.expiries > 0 {
-		deletions = number(t.expiries) + " likely by expiry"
-	} else if t.groupDeletes > 0 {
-		deletions = "and " + count(t.groupDeletes, "group")
+	t := &sv.total
+	deletions, detail := count(t.deletes, "offset"), "in the records read"
+	switch {
+	case t.deletes == 0:
+		deletions, detail = count(t.groupDeletes, "group"), "and no offset"
+	case t.expiries > 0:
+		detail = number(t.expiries) + " likely by expiry"
+	case t.groupDeletes > 0:
+		detail = "and " + count(t.groupDeletes, "group")
 	}
 	return []tile{
 		files,
 		event(t.rewinds > 0, "rewind", count(sv.rewoundGroups, "group")+" rewound", count(t.rewinds, "rewind")+", back by "+number(t.rewound)+" in all", "No rewind"),
 		event(t.jumps > 0, "jump", count(sv.jumpedGroups, "group")+" jumped", count(t.jumps, "jump")+", ahead by "+number(t.jumped)+" in all", "No jump"),
-		event(t.deletes+t.groupDeletes > 0, "delete", count(t.deletes, "offset")+" deleted", deletions, "No deletion"),
+		event(t.deletes+t.groupDeletes > 0, "delete", deletions+" deleted", detail, "No deletion"),
 	}
 }
 
