@@ -40,7 +40,7 @@ func (e *entry) Badges() (badges []badge) {
 	add(e.rewinds, history.Rewind, count(e.rewinds, "rewind")+", −"+number(e.rewound))
 	add(e.jumps, history.Jump, count(e.jumps, "jump")+", +"+number(e.jumped))
 	add(e.deletes-e.expiries, history.Delete, count(e.deletes-e.expiries, "offset")+" deleted")
-	add(e.expiries, history.Delete, count(e.expiries, "offset")+" expired")
+	add(e.expiries, history.Delete, count(e.expiries, "offset")+" likely expired")
 	add(e.groupDeletes, history.GroupDelete, "group deleted")
 	return badges
 }

@@ -87,7 +87,7 @@ func (in *incident) label() string {
 		return steps("Jump", "+")
 	case history.Delete:
 		if in.largest.Cause == history.Expiry {
-			return count(in.count, "offset") + " expired"
+			return count(in.count, "offset") + " likely expired"
 		}
 		return count(in.count, "offset") + " deleted"
 	case history.Commit:

@@ -87,7 +87,7 @@ func TestDurationsApply(t *testing.T) {
 		t.Errorf("status %d with an error among the findings", hanging.status)
 	}
 	page := pageOf(t, "--retention", "1h", "--max-transaction-time", "3h", dir)
-	wantText(t, page, "1 offset expired")
+	wantText(t, page, "1 offset likely expired")
 	wantCount(t, page, "hanging_transaction", 0)
 }
 

@@ -178,6 +178,9 @@ func (r *roster) follow() {
 		for _, id := range only.Groups {
 			s, story := r.byKey[groupKey{id, p.Number}].section, stories[id]
 			story.erased = optional.If(r.pasts[i].Erased, r.pasts[i].Compacted())
+			if s.gravest < story.total.gravest { // The survey had no room for one more deleted group.
+				s.tally, s.When = story.total, r.second(story.total.when)
+			}
 			story.frame(min(r.source.Newest(), r.Span.Until))
 			s.addCharts(story, r.room, r.clock)
 			s.addEvents(story, r.room, r.clock)

@@ -74,6 +74,10 @@ func TestThrowawayGroupsDoNotHideADeletion(t *testing.T) {
 	page := pageOf(t, write(t, l))
 	wantSmall(t, page, 150)
 	wantText(t, page, "12,001 offsets deleted 12,000 likely by expiry", "Most recently precious 1 offset deleted")
+	for _, section := range strings.Split(page, "<h3><bdi>console-")[1:] {
+		heading, _, _ := strings.Cut(section, "</header>")
+		wantText(t, heading, "1 offset likely expired")
+	}
 }
 
 func TestOneRewindAmong1000PartitionsIsDrawn(t *testing.T) {

@@ -18,6 +18,7 @@ const (
 
 // story is what happened to a group that has a section.
 type story struct {
+	total  tally
 	topics map[string]*topicStory
 	// incidents are those about no topic. A rebalance has the kind Assign.
 	incidents incidents
@@ -50,7 +51,7 @@ func (s *story) add(e *history.Event) {
 	if e.Time >= 0 {
 		s.span = filter.Span{Since: min(s.span.Since, e.Time), Until: max(s.span.Until, e.Time)}
 	}
-	switch e.Kind {
+	switch s.total.add(e); e.Kind {
 	case history.Commit, history.Rewind, history.Jump, history.Delete:
 		s.addToTopic(e)
 	case history.Join, history.Leave, history.Assign:
