@@ -52,7 +52,8 @@ func (c *command) help(flags *pflag.FlagSet) string {
 	for _, e := range c.examples {
 		fmt.Fprintf(&out, "  # %s\n  %s\n", e.purpose, e.line)
 	}
-	usages := flags.FlagUsagesWrapped(helpWidth)
+	const switchValues = "[=true|false]" // pflag adds this to every switch.
+	usages := strings.ReplaceAll(flags.FlagUsagesWrapped(helpWidth), switchValues, strings.Repeat(" ", len(switchValues)))
 	if usages != "" {
 		fmt.Fprintf(&out, "\nFlags:\n%s", usages)
 	}

@@ -53,7 +53,7 @@ func defineOffsets(flags *pflag.FlagSet, s *session) func([]string) error {
 			if s.format != render.ResetCSV {
 				return snapshot.Print(w, s.format, s.zone)
 			}
-			defer snapshot.ReportRows()
+			snapshot.ReportRows()
 			return reset.file(s, snapshot).Write(w, snapshot.Rows())
 		})
 	}

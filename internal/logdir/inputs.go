@@ -48,7 +48,7 @@ func Discover(paths []string, options Options) (*Inputs, error) {
 	var err error
 	for _, path := range paths {
 		if err = d.addPath(path); err != nil {
-			err = fmt.Errorf("%s: %w", describePath(path), Cause(err))
+			err = fmt.Errorf("%s: %w", DescribePath(path), Cause(err))
 			break
 		}
 	}
@@ -69,7 +69,8 @@ func Discover(paths []string, options Options) (*Inputs, error) {
 	return in, nil
 }
 
-func describePath(path string) string {
+// DescribePath returns a path for a message.
+func DescribePath(path string) string {
 	if path == "-" {
 		return "standard input"
 	}

@@ -58,11 +58,11 @@ func (d *discovery) finish(paths []string) error {
 }
 
 func refusal(v verdict) finding.Finding {
-	return finding.New(finding.Error, finding.ForeignFile, "%s", v.explain()).In(describePath(v.file.Path))
+	return finding.New(finding.Error, finding.ForeignFile, "%s", v.explain()).In(DescribePath(v.file.Path))
 }
 
 func (d *discovery) nothingFound(paths []string) error {
-	message := fmt.Sprintf("no %s data in %s", Topic, words.Some(paths, describePath))
+	message := fmt.Sprintf("no %s data in %s", Topic, words.Some(paths, DescribePath))
 	switch {
 	case len(d.in.Retired) > 0:
 		return fmt.Errorf("%s, only directories that no broker serves, such as %s; name one to read it, or use offsetdig dump --leftovers", message, d.in.Retired[0].Dir)

@@ -100,7 +100,7 @@ func (d *discovery) reportCut(path string, err error) {
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		err = errors.New("it is cut short")
 	}
-	f := finding.New(finding.Error, finding.UnreadableFile, "%v, so only what comes before that is read", err).In(describePath(path))
+	f := finding.New(finding.Error, finding.UnreadableFile, "%v, so only what comes before that is read", err).In(DescribePath(path))
 	d.options.Report(f.Fix("copy it again, without -t if it comes through kubectl exec or docker exec"))
 }
 

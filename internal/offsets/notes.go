@@ -28,17 +28,14 @@ func (s *Snapshot) noteGaps(group *groupmeta.Group, consequence string) {
 
 // ReportRows says what a reader of the rows could miss, and why a named group has none.
 func (s *Snapshot) ReportRows() {
-	named, ranged := map[string]bool{}, false
+	named := map[string]bool{}
 	for row := range s.Rows() {
 		if f, ok := row.remark(); ok && (s.query.At == replay.Now || f.Severity == finding.Error) {
 			s.Source.Report(f.About(row.Group))
 		}
-		if ranged = ranged || row.Range.Set; row.Stored() && s.Source.Names(row.Group) {
+		if row.Stored() && s.Source.Names(row.Group) {
 			named[row.Group] = true
 		}
-	}
-	if ranged && s.query.At != replay.Now {
-		s.Source.Report(finding.New(finding.Note, finding.Remark, "start and end offsets, and so lag, are those of the copy and not of %s", words.Time(s.query.At)))
 	}
 	for _, p := range s.parts {
 		if s.query.IncludeDeleted && p.Compacted() {

@@ -5,9 +5,11 @@ import (
 	"time"
 
 	"github.com/offsetdig/offsetdig/groupmeta"
+	"github.com/offsetdig/offsetdig/internal/finding"
 	"github.com/offsetdig/offsetdig/internal/logdir"
 	"github.com/offsetdig/offsetdig/internal/optional"
 	"github.com/offsetdig/offsetdig/internal/render"
+	"github.com/offsetdig/offsetdig/internal/words"
 )
 
 // Print writes the rows as text, JSON or CSV, and then what is to be said of them.
@@ -19,10 +21,17 @@ func (s *Snapshot) Print(w io.Writer, format render.Format, zone *time.Location)
 	} else {
 		err = render.Rows(w, format, Where(s.Rows(), (*Row).Stored), (*Row).fields)
 	}
-	if err == nil {
-		s.ReportRows()
+	if err != nil {
+		return err
 	}
-	return err
+	if s.query.At != Present.At {
+		for range Where(s.Rows(), func(r *Row) bool { return r.Range.Set }) {
+			s.Source.Report(finding.New(finding.Note, finding.Remark, "start and end offsets, and so lag, are those of the copy and not of %s", words.Time(s.query.At)))
+			break
+		}
+	}
+	s.ReportRows()
+	return nil
 }
 
 var nobody groupmeta.Member

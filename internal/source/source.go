@@ -150,7 +150,7 @@ func (s *Source) Newest() int64 { return s.newest }
 // Brokers names the brokers whose replicas were read, or else their directories.
 func (s *Source) Brokers() (names []string) {
 	for _, r := range s.read {
-		name := r.Dir
+		name := logdir.DescribePath(r.Dir)
 		if r.Broker.BrokerID != "" {
 			name = "broker " + r.Broker.BrokerID
 		} else if r.LogPartition != logdir.UnknownPartition && len(s.read) > 1 {
