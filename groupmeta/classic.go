@@ -31,7 +31,7 @@ func (s *State) describeClassic(out *Group, g *group) {
 				m.URL = s.payload.registry.url()
 			}
 		}
-		out.State, out.Members = Stable, append(out.Members, m)
+		out.State, out.Members = GroupStable, append(out.Members, m)
 	}
 }
 

@@ -29,16 +29,16 @@ type GroupState string
 
 // The states that the records can show, under Kafka's names.
 const (
-	// Empty is a group without members.
-	Empty GroupState = "Empty"
-	// Stable is a group whose members all have their assignments.
-	Stable GroupState = "Stable"
-	// Assigning is a group that is due a new target assignment.
-	Assigning GroupState = "Assigning"
-	// Reconciling is a group in which some member has not reached the target.
-	Reconciling GroupState = "Reconciling"
-	// NotReady is a streams group whose topology has not been validated.
-	NotReady GroupState = "NotReady"
+	// GroupEmpty is a group without members.
+	GroupEmpty GroupState = "Empty"
+	// GroupStable is a group whose members all have their assignments.
+	GroupStable GroupState = "Stable"
+	// GroupAssigning is a group that is due a new target assignment.
+	GroupAssigning GroupState = "Assigning"
+	// GroupReconciling is a group in which some member has not reached the target.
+	GroupReconciling GroupState = "Reconciling"
+	// GroupNotReady is a streams group whose topology has not been validated.
+	GroupNotReady GroupState = "NotReady"
 )
 
 // Group is a group as its records describe it. It shares no memory with the State.
@@ -140,7 +140,7 @@ func (s *State) Groups() iter.Seq[Group] {
 // Group returns one group, and whether it has a record of its own. Without one
 // it is a simple group if it has offsets, and is described as such.
 func (s *State) Group(id string) (group Group, recorded bool) {
-	group = Group{ID: id, Type: ClassicGroup, State: Empty, TargetEpoch: -1, StateTimestamp: -1}
+	group = Group{ID: id, Type: ClassicGroup, State: GroupEmpty, TargetEpoch: -1, StateTimestamp: -1}
 	g := s.groups[id]
 	switch {
 	case g == nil:

@@ -148,7 +148,7 @@ func (s *State) notifyGroup(kind ChangeKind, g *group) {
 	} else if ownType := groupRecords[s.key.Type].groupType; ownType != ClassicGroup {
 		s.change.GroupType = ownType
 	}
-	s.notify()
+	s.OnChange(&s.change)
 }
 
 func (g *group) remove(role recordRole, key *Key) {

@@ -24,17 +24,17 @@ func (s *State) describeModern(out *Group, g *group) {
 	}
 	switch {
 	case len(g.members) == 0:
-		out.State = Empty
+		out.State = GroupEmpty
 	case g.groupType == ShareGroup:
-		out.State = Stable
+		out.State = GroupStable
 	case g.groupType == StreamsGroup && (g.topology == nil || g.topology.epoch != g.validatedTopologyEpoch):
-		out.State = NotReady
+		out.State = GroupNotReady
 	case g.epoch > g.targetEpoch:
-		out.State = Assigning
+		out.State = GroupAssigning
 	case !reconciled:
-		out.State = Reconciling
+		out.State = GroupReconciling
 	default:
-		out.State = Stable
+		out.State = GroupStable
 	}
 }
 

@@ -44,16 +44,23 @@ func (s *State) Offset(group, topic string, partition int32) (offset Offset, ok 
 	return offset, true
 }
 
-// store writes the commit just decoded in its compact form, perhaps over the
-// entry's own. It shares what has not changed, so that a usual commit does not allocate.
+// store writes the commit just decoded in its compact form. It keeps what has
+// not changed, so that a usual commit does not allocate.
 func (s *State) store(into *storedCommit, entry *offsetEntry, logOffset int64) {
 	c := &s.value.Commit
-	into.offset, into.commitTimestamp, into.expireTimestamp, into.leaderEpoch = c.Offset, c.CommitTimestamp, c.ExpireTimestamp, c.LeaderEpoch
-	into.logOffset, into.sequence, into.metadata, into.topicID = logOffset, s.sequence, entry.metadata, entry.topicID
-	if into.metadata != string(c.Metadata) {
-		into.metadata = string(c.Metadata)
+	into.offset, into.commitTimestamp, into.logOffset, into.leaderEpoch = c.Offset, c.CommitTimestamp, logOffset, c.LeaderEpoch
+	if into.extras == nil && (len(c.Metadata) > 0 || c.ExpireTimestamp != -1) {
+		into.extras = new(commitExtras)
 	}
-	if s.offsets.topicIDs[into.topicID] != c.TopicID {
+	if extras := into.extras; extras != nil {
+		if entry.extras != nil {
+			extras.metadata = entry.extras.metadata
+		}
+		if extras.expireTimestamp = c.ExpireTimestamp; extras.metadata != string(c.Metadata) {
+			extras.metadata = string(c.Metadata)
+		}
+	}
+	if into.topicID = entry.topicID; s.offsets.topicIDs[into.topicID] != c.TopicID {
 		into.topicID = s.offsets.intern(c.TopicID)
 		if _, topic, _ := splitKey(entry.key); !c.TopicID.IsZero() {
 			learnTopic(s, c.TopicID, topic)
@@ -61,39 +68,47 @@ func (s *State) store(into *storedCommit, entry *offsetEntry, logOffset int64) {
 	}
 }
 
-func (s *State) commitOffset(slot int32, entry *offsetEntry, commit *storedCommit, producerID int64) {
-	if s.OnChange != nil {
-		s.describe(OffsetCommitted, slot, entry, commit, producerID)
+// commitOffset applies the commit just decoded, which is in no transaction.
+func (s *State) commitOffset(slot int32, entry *offsetEntry, logOffset int64) {
+	s.beginChange(OffsetCommitted, slot, entry, NoProducer)
+	s.store(&entry.storedCommit, entry, logOffset)
+	if entry.committed = true; entry.pending > 0 {
+		s.transactions.overtake(slot)
 	}
-	entry.storedCommit, entry.committed = *commit, true
-	s.notify()
+	s.endChange(&entry.storedCommit)
 }
 
 func (s *State) deleteOffset(slot int32, entry *offsetEntry, logOffset int64) {
-	if s.OnChange != nil {
-		s.describe(OffsetDeleted, slot, entry, &storedCommit{logOffset: logOffset}, NoProducer)
-	}
+	s.beginChange(OffsetDeleted, slot, entry, NoProducer)
 	s.dropPending(slot, entry)
 	s.offsets.release(slot)
-	s.notify()
+	s.endChange(&storedCommit{logOffset: logOffset})
 }
 
-// describe prepares the Change for an entry that has not changed yet.
-func (s *State) describe(kind ChangeKind, slot int32, entry *offsetEntry, commit *storedCommit, producerID int64) {
+// beginChange notes, if anyone listens, what an entry is before it changes.
+func (s *State) beginChange(kind ChangeKind, slot int32, entry *offsetEntry, producerID int64) {
+	if s.OnChange != nil {
+		s.describe(kind, slot, entry, producerID)
+	}
+}
+
+func (s *State) describe(kind ChangeKind, slot int32, entry *offsetEntry, producerID int64) {
 	c := &s.change
 	c.Kind, c.Slot, c.ProducerID, c.GroupType, c.KeyType, c.MemberID = kind, int(slot), producerID, "", 0, ""
-	s.offsets.export(&c.Offset, entry, commit)
-	c.Group = c.Offset.Group
+	group, topic, partition := splitKey(entry.key)
+	c.Group, c.Offset.Group, c.Offset.Topic, c.Offset.Partition = group, group, topic, partition
 	if c.HasPrevious = entry.committed; c.HasPrevious {
-		c.Previous.Group, c.Previous.Topic, c.Previous.Partition = c.Offset.Group, c.Offset.Topic, c.Offset.Partition
+		c.Previous.Group, c.Previous.Topic, c.Previous.Partition = group, topic, partition
 		s.offsets.exportValue(&c.Previous, &entry.storedCommit)
 	} else {
 		c.Previous = Offset{}
 	}
 }
 
-func (s *State) notify() {
+// endChange tells the listener, if there is one.
+func (s *State) endChange(commit *storedCommit) {
 	if s.OnChange != nil {
+		s.offsets.exportValue(&s.change.Offset, commit)
 		s.OnChange(&s.change)
 	}
 }

@@ -23,9 +23,6 @@ type State struct {
 	transactions transactions
 	groups       map[string]*group
 	topicNames   map[TopicID]string
-	// sequence numbers the offset records. Log offsets would do, but damage can
-	// change them unnoticed.
-	sequence int64
 
 	key     Key
 	value   Value
@@ -118,19 +115,13 @@ func (s *State) Apply(key, value []byte, logOffset, producerID int64) error {
 			slot, entry = s.offsets.add(key)
 		}
 	}
-	s.sequence++
 	switch {
 	case value == nil:
 		s.deleteOffset(slot, entry, logOffset)
 	case producerID != NoProducer:
 		s.addPending(slot, entry, logOffset, producerID)
-	case s.OnChange == nil:
-		s.store(&entry.storedCommit, entry, logOffset)
-		entry.committed = true
 	default:
-		var commit storedCommit
-		s.store(&commit, entry, logOffset)
-		s.commitOffset(slot, entry, &commit, NoProducer)
+		s.commitOffset(slot, entry, logOffset)
 	}
 	return nil
 }

@@ -12,13 +12,18 @@ import (
 // to an entry stays good.
 const pageSize = 256
 
-// storedCommit is the compact form of a commit.
+// storedCommit is the compact form of a commit. It makes an entry one cache line.
 type storedCommit struct {
-	offset, commitTimestamp, expireTimestamp int64
-	logOffset, sequence                      int64
-	metadata                                 string
-	leaderEpoch                              int32
-	topicID                                  int32 // Index into offsetTable.topicIDs.
+	offset, commitTimestamp, logOffset int64
+	// extras is nil until the key has a commit with any of them.
+	extras      *commitExtras
+	leaderEpoch int32
+	topicID     int32 // Index into offsetTable.topicIDs.
+}
+
+type commitExtras struct {
+	metadata        string
+	expireTimestamp int64
 }
 
 // offsetEntry is all that is known of one key.
@@ -154,29 +159,53 @@ func (t *offsetTable) export(o *Offset, entry *offsetEntry, c *storedCommit) {
 }
 
 func (t *offsetTable) exportValue(o *Offset, c *storedCommit) {
-	o.Offset, o.LeaderEpoch, o.Metadata, o.LogOffset = c.offset, c.leaderEpoch, c.metadata, c.logOffset
-	o.CommitTimestamp, o.ExpireTimestamp, o.TopicID = c.commitTimestamp, c.expireTimestamp, t.topicIDs[c.topicID]
+	o.Offset, o.LeaderEpoch, o.LogOffset = c.offset, c.leaderEpoch, c.logOffset
+	o.CommitTimestamp, o.TopicID = c.commitTimestamp, t.topicIDs[c.topicID]
+	if o.Metadata, o.ExpireTimestamp = "", -1; c.extras != nil {
+		o.Metadata, o.ExpireTimestamp = c.extras.metadata, c.extras.expireTimestamp
+	}
 }
 
 func compareKeys(a, b string) int {
-	if c := strings.Compare(a[2:groupEnd(a)], b[2:groupEnd(b)]); c != 0 {
-		return c
+	groupA, topicA, partitionA := splitKey(a)
+	groupB, topicB, partitionB := splitKey(b)
+	if a[:len(a)-4] == b[:len(b)-4] {
+		return cmp.Compare(partitionA, partitionB)
 	}
-	_, topicA, partitionA := splitKey(a)
-	_, topicB, partitionB := splitKey(b)
-	return cmp.Or(strings.Compare(topicA, topicB), cmp.Compare(partitionA, partitionB))
+	return cmp.Or(strings.Compare(groupA, groupB), strings.Compare(topicA, topicB))
 }
 
-// sorted returns the slots in use, by group, topic and partition.
+// sorted returns the slots in use, by group, topic and partition. A group's
+// slots mostly lie together, and sorting those runs first saves most comparisons.
 func (t *offsetTable) sorted() []int32 {
-	if t.order == nil {
-		t.order = make([]int32, 0, t.index.count)
-		for slot := range t.used {
-			if t.at(slot).key != "" {
-				t.order = append(t.order, slot)
-			}
+	if t.order != nil {
+		return t.order
+	}
+	type run struct {
+		group     string
+		from, end int32
+	}
+	var runs []run
+	for slot := range t.used {
+		switch entry, last := t.at(slot), len(runs)-1; {
+		case entry.key == "":
+		case last >= 0 && runs[last].end == slot && runs[last].group == entry.group():
+			runs[last].end++
+		default:
+			runs = append(runs, run{entry.group(), slot, slot + 1})
 		}
-		slices.SortFunc(t.order, func(a, b int32) int { return compareKeys(t.at(a).key, t.at(b).key) })
+	}
+	slices.SortFunc(runs, func(a, b run) int { return strings.Compare(a.group, b.group) })
+	t.order = make([]int32, 0, t.index.count)
+	groupStart := 0
+	for i, r := range runs {
+		for slot := r.from; slot < r.end; slot++ {
+			t.order = append(t.order, slot)
+		}
+		if i+1 == len(runs) || runs[i+1].group != r.group {
+			slices.SortFunc(t.order[groupStart:], func(a, b int32) int { return compareKeys(t.at(a).key, t.at(b).key) })
+			groupStart = len(t.order)
+		}
 	}
 	return t.order
 }

@@ -8,7 +8,8 @@ import (
 
 // pendingCommit is a commit in an open transaction.
 type pendingCommit struct {
-	slot int32 // -1 once a tombstone has removed it.
+	slot     int32 // -1 once a tombstone has removed it.
+	sequence int64
 	storedCommit
 }
 
@@ -40,6 +41,12 @@ func (t *transaction) placeOf(slot int32) (int, bool) {
 type transactions struct {
 	open  map[int64]*transaction
 	spare []*transaction
+	// sequence orders the pending commits. Log offsets would do, but damage can
+	// change them unnoticed.
+	sequence int64
+	// overtaken has, for a key that was committed while pending, the sequence up
+	// to which its pending commits are too old to take effect.
+	overtaken map[int32]int64
 	// latest saves looking up the producer for each record of a batch.
 	latest         *transaction
 	latestProducer int64
@@ -52,17 +59,22 @@ func (s *State) addPending(slot int32, entry *offsetEntry, logOffset, producerID
 		place, again = txn.placeOf(slot)
 	}
 	if !again {
-		place, txn.commits = len(txn.commits), append(txn.commits, pendingCommit{slot: slot})
+		place = len(txn.commits)
+		extend(&txn.commits).slot = slot
 		if entry.pending++; txn.places != nil {
 			txn.places[slot] = place
 		}
 	}
-	commit := &txn.commits[place].storedCommit
-	if s.store(commit, entry, logOffset); s.OnChange != nil {
-		s.describe(OffsetPending, slot, entry, commit, producerID)
-		s.notify()
-	}
+	s.transactions.sequence++
+	pending := &txn.commits[place]
+	pending.sequence = s.transactions.sequence
+	s.beginChange(OffsetPending, slot, entry, producerID)
+	s.store(&pending.storedCommit, entry, logOffset)
+	s.endChange(&pending.storedCommit)
 }
+
+// overtake notes that a commit is later than all that are pending for its key.
+func (t *transactions) overtake(slot int32) { t.overtaken[slot] = t.sequence }
 
 // of returns the producer's open transaction, beginning one if need be.
 func (t *transactions) of(producerID int64) *transaction {
@@ -72,7 +84,7 @@ func (t *transactions) of(producerID int64) *transaction {
 	txn := t.open[producerID]
 	if txn == nil {
 		if t.open == nil {
-			t.open = map[int64]*transaction{}
+			t.open, t.overtaken = map[int64]*transaction{}, map[int32]int64{}
 		}
 		if n := len(t.spare); n > 0 {
 			txn, t.spare = t.spare[n-1], t.spare[:n-1]
@@ -90,6 +102,7 @@ func (s *State) dropPending(slot int32, entry *offsetEntry) {
 	if entry.pending == 0 {
 		return
 	}
+	delete(s.transactions.overtaken, slot)
 	for _, txn := range s.transactions.open {
 		if place, ok := txn.placeOf(slot); ok {
 			txn.commits[place].slot = -1
@@ -107,19 +120,8 @@ func (s *State) EndTransaction(producerID int64, commit bool) {
 		return
 	}
 	for i := range txn.commits {
-		pending := &txn.commits[i]
-		slot := pending.slot
-		if slot < 0 {
-			continue
-		}
-		entry := s.offsets.at(slot)
-		entry.pending--
-		pending.slot = -1
-		switch {
-		case !commit:
-			s.abortOffset(slot, entry, &pending.storedCommit, producerID)
-		case !entry.committed || entry.sequence < pending.sequence:
-			s.commitOffset(slot, entry, &pending.storedCommit, producerID)
+		if pending := &txn.commits[i]; pending.slot >= 0 {
+			s.settle(pending, producerID, commit)
 		}
 	}
 	delete(t.open, producerID)
@@ -127,14 +129,28 @@ func (s *State) EndTransaction(producerID int64, commit bool) {
 	t.spare = append(t.spare, txn)
 }
 
-func (s *State) abortOffset(slot int32, entry *offsetEntry, commit *storedCommit, producerID int64) {
-	if s.OnChange != nil {
-		s.describe(OffsetAborted, slot, entry, commit, producerID)
+func (s *State) settle(pending *pendingCommit, producerID int64, commit bool) {
+	t, slot := &s.transactions, pending.slot
+	entry, inTime := s.offsets.at(slot), pending.sequence > t.overtaken[slot]
+	pending.slot = -1
+	if entry.pending--; entry.pending == 0 {
+		delete(t.overtaken, slot)
+	} else if commit && inTime {
+		t.overtaken[slot] = pending.sequence
 	}
-	if !entry.committed && entry.pending == 0 {
-		s.offsets.release(slot)
+	switch {
+	case !commit:
+		s.beginChange(OffsetAborted, slot, entry, producerID)
+		if !entry.committed && entry.pending == 0 {
+			s.offsets.release(slot)
+		}
+		s.endChange(&pending.storedCommit)
+	case inTime:
+		s.beginChange(OffsetCommitted, slot, entry, producerID)
+		// Swapped, so that the next transaction can reuse the old extras.
+		entry.storedCommit, pending.storedCommit, entry.committed = pending.storedCommit, entry.storedCommit, true
+		s.endChange(&entry.storedCommit)
 	}
-	s.notify()
 }
 
 // Pending yields the offsets of open transactions, each with its producer's id,

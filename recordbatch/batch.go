@@ -11,7 +11,7 @@ type Codec uint8
 
 // The codecs, numbered as in a batch's attributes.
 const (
-	None Codec = iota
+	Uncompressed Codec = iota
 	Gzip
 	Snappy
 	LZ4
@@ -101,7 +101,7 @@ func (b *Batch) Records() iter.Seq2[*Record, error] {
 		if damage != nil {
 			damage.Position, damage.End = b.Position, b.Position+int64(b.Size)
 			damage.FirstOffset, damage.NextOffset = b.BaseOffset, b.LastOffset+1
-			if b.Magic < 2 && b.Codec != None {
+			if b.Magic < 2 && b.Codec != Uncompressed {
 				damage.FirstOffset = -1
 			}
 			yield(nil, damage)

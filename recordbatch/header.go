@@ -106,7 +106,7 @@ func (b *Batch) setLegacyHeader(data []byte) {
 	attributes := data[legacyAttributesAt]
 	b.LastOffset, b.Count = b.BaseOffset, 1
 	b.CRC = uint32(int32At(data, legacyCRCAt))
-	if b.Codec = Codec(attributes & codecMask); b.Codec != None {
+	if b.Codec = Codec(attributes & codecMask); b.Codec != Uncompressed {
 		b.Count = -1
 	}
 	b.MaxTimestamp, b.LogAppendTime = -1, false

@@ -12,7 +12,7 @@ func (b *Batch) eachMessage(yield func(*Record, error) bool) *DamageError {
 	if !decodeMessage(record, b.data) {
 		return damaged(BadRecords, "message", "its key and value do not fill it")
 	}
-	if b.Codec == None {
+	if b.Codec == Uncompressed {
 		yield(record, nil)
 		return nil
 	}

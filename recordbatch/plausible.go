@@ -36,8 +36,8 @@ func plausibleFirstRecord(b []byte, size int64) bool {
 	count, area := int32At(b, countAt), b[headerSize:min(int64(len(b)), size)]
 	switch codec := Codec(b[attributesAt+1] & codecMask); {
 	case count == 0:
-		return size == headerSize || codec != None
-	case codec == None:
+		return size == headerSize || codec != Uncompressed
+	case codec == Uncompressed:
 		recordSize, pos := varint(area, 0)
 		if pos >= len(area) || recordSize < 6 || recordSize > math.MaxInt32 || area[pos] != 0 {
 			return false

@@ -43,7 +43,7 @@ func (b *Batch) eachRecord(yield func(*Record, error) bool) *DamageError {
 		return damaged(BadRecords, "record count", fmt.Sprintf("%d is negative", b.Count))
 	}
 	area := b.data[headerSize:]
-	if b.Codec != None && len(area) > 0 {
+	if b.Codec != Uncompressed && len(area) > 0 {
 		var damage *DamageError
 		if area, damage = b.parser.inflater.inflate(b.Codec, area, b.parser.limit()); damage != nil {
 			return damage

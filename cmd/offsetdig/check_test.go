@@ -247,3 +247,21 @@ func TestCheckSaysOkInAWord(t *testing.T) {
 		t.Errorf("got %q", got.stdout)
 	}
 }
+
+func openTxn() *logtest.Log {
+	l := rising(1)
+	l.TxnCommit(logtest.Producer{ID: 7}, commit(0, 5))
+	return l
+}
+
+func TestAHangIsAgedByPartitionsNotChecked(t *testing.T) {
+	dir := twoPartitions(t, openTxn(), 86400_000)
+	run(t, "check", dir).exits(1)
+	run(t, "check", "-g", group, dir).exits(1)
+}
+
+func TestCheckOfAGroupReadsALooseSegment(t *testing.T) {
+	l, at := fiveCommits()
+	file := write(t, logtest.FlipBit(l.Bytes(), at[3]-15, 2), t.TempDir(), segmentName(0))
+	checkOf(t, "-g", group, file).exits(1).has("code", "bad_crc")
+}

@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -144,4 +145,90 @@ func TestRepeatsAreCounted(t *testing.T) {
 	if got := run(t, "dump", dir).exits(1, "and 92 more"); strings.Count(got.stderr, "\n") != 9 || strings.Count(got.stdout, "\n") != 100 {
 		t.Errorf("want 100 records and 9 lines of stderr:\n%s", got.stderr)
 	}
+}
+
+func TestAHugeRecordHidesNoMissingSegment(t *testing.T) {
+	for _, size := range []int{100, 2 << 20} {
+		l := logtest.NewLog()
+		l.Group(hugeGroup(size))
+		l.Commit(commit(0, 1))
+		l.Roll()
+		l.Commit(commit(0, 2))
+		l.Roll()
+		l.Commit(commit(1, 3))
+		dir := disk(t, l)
+		must(t, os.Remove(segmentPath(dir, 2)))
+		offsetsOf(t, dir).exits(1)
+	}
+}
+
+func TestABatchTooLargeForAWorkerCountsOnce(t *testing.T) {
+	l := logtest.NewLog()
+	l.Commit(commit(0, 1))
+	l.Codec = logtest.Gzip
+	var many []logtest.Commit
+	for p := range int32(400) {
+		c := commit(7, int64(p))
+		c.Metadata = strings.Repeat("m", 4000)
+		many = append(many, c)
+	}
+	l.Commit(many...)
+	l.Codec = 0
+	l.Roll()
+	lost := l.NextLogOffset
+	l.Commit(commit(0, 2))
+	l.Roll()
+	l.Commit(commit(1, 3))
+	dir := disk(t, l)
+	two, one := run(t, "stats", "--workers", "2", dir), run(t, "stats", "--workers", "1", dir)
+	if one.stdout != two.stdout {
+		t.Error("stats differ; on disk:", len(l.Bytes()))
+	}
+	must(t, os.Remove(segmentPath(dir, lost)))
+	two, one = run(t, "offsets", "-p", "0", "--workers", "2", dir), run(t, "offsets", "-p", "0", "--workers", "1", dir)
+	if one.status != two.status {
+		t.Error("status differs")
+	}
+}
+
+func threeFiles() *logtest.Log {
+	l := logtest.NewLog()
+	for p := range int32(3) {
+		l.Roll()
+		l.Commit(commit(p, 10))
+	}
+	return l
+}
+
+func TestCheckNoticesALostFirstSegment(t *testing.T) {
+	dir := disk(t, threeFiles())
+	must(t, logtest.WriteLeaderEpochs(logtest.PartitionDir(dir, home), logtest.LeaderEpoch{}))
+	must(t, os.Remove(segmentPath(dir, 0)))
+	offsetsOf(t, dir).exits(1)
+	run(t, "check", dir).exits(1)
+}
+
+func TestAnEmptiedFirstSegmentIsNoCompaction(t *testing.T) {
+	l := logtest.NewLog()
+	l.Indexed = true
+	for p := range int32(200) {
+		l.Commit(commit(p, 10))
+	}
+	l.Roll()
+	l.Commit(commit(0, 11))
+	dir := disk(t, l)
+	must(t, logtest.CleanerPoints.Write(dir, nil))
+	must(t, logtest.HighWatermarks.Write(dir, map[int]int64{home: 201}))
+	must(t, os.Truncate(segmentPath(dir, 0), 0))
+	offsetsOf(t, dir).exits(1)
+}
+
+func TestASegmentMissingBeforeAnEmptyOne(t *testing.T) {
+	l := threeFiles()
+	l.Roll()
+	dir := disk(t, l)
+	must(t, logtest.CleanerPoints.Write(dir, nil))
+	must(t, logtest.HighWatermarks.Write(dir, map[int]int64{home: 3}))
+	must(t, os.Remove(segmentPath(dir, 2)))
+	offsetsOf(t, dir).exits(1)
 }

@@ -200,3 +200,57 @@ func TestPickingEventsChangesNoneOfThem(t *testing.T) {
 		}
 	})
 }
+
+func TestPickingATopicChangesNoCause(t *testing.T) {
+	u := logtest.Commit{Group: group, Topic: "u", Offset: 1}
+	l := logtest.NewLog()
+	l.Commit(commit(0, 1), u)
+	l.Delete(u)
+	l.Add(logtest.Record{Key: commit(0, 0).AppendKey(nil, 1)}, logtest.Group{ID: group}.Record(3).Tombstone())
+	dir := disk(t, l)
+	must(t, partitionFourLosing().Write(logtest.PartitionDir(dir, 4)))
+	all := pick(t, run(t, "history", "-o", "json", "--only", "delete", "-g", group, dir).stdout, "topic", "likely_cause")
+	only := pick(t, run(t, "history", "-o", "json", "--only", "delete", "-g", group, "-t", "t", dir).stdout, "topic", "likely_cause")
+	if !slices.Equal(all[1:], only) {
+		t.Error(all, only)
+	}
+}
+
+func partitionFourLosing() *logtest.Log {
+	l := logtest.NewLog()
+	c := logtest.Commit{Group: logtest.GroupIDs("x", 1, 4, 50)[0], Topic: "t", Offset: 9}
+	l.Commit(c)
+	l.Time += 1000
+	l.Delete(c)
+	return l
+}
+
+func TestAHugeBatchShowsEveryGroupDeleted(t *testing.T) {
+	l := logtest.NewLog()
+	var stones []logtest.Record
+	for _, id := range logtest.GroupIDs(strings.Repeat("x", 1000), 1200, home, 50) {
+		l.Group(logtest.Group{ID: id, ProtocolType: "consumer", Generation: 1})
+		stones = append(stones, logtest.Group{ID: id}.Record(3).Tombstone())
+	}
+	l.Add(stones...)
+	r := run(t, "history", "--only", "group_delete", disk(t, l))
+	if n := strings.Count(r.stdout, "\n"); n != 1200 {
+		t.Error(n, "of 1200, status", r.status)
+	}
+}
+
+func TestAnIdleConsumerCanJump(t *testing.T) {
+	l := logtest.NewLog()
+	for _, offset := range []int64{100, 100, 100, 100, 5_000_000} {
+		l.Commit(commit(0, offset))
+	}
+	historyOf(t, l, "--only", "jump").has("offset", "5000000")
+}
+
+func TestConsumersThatAssignThemselvesAreNoResets(t *testing.T) {
+	for _, name := range []string{"0.10.2.2-compacted", "2.8.2-preallocated"} { // Nobody reset an offset in these.
+		if got := run(t, "history", recordings+"/"+name+"/logs").stdout; strings.Contains(got, "likely_cause=reset") || strings.Contains(got, "JUMP") {
+			t.Errorf("%s has a reset or a jump", name)
+		}
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"archive/tar"
 	"archive/zip"
 	"bytes"
+	"errors"
 	"io"
 	"io/fs"
 	"os"
@@ -54,6 +55,9 @@ func TestMissingSegmentsAreNoticed(t *testing.T) {
 		offsetsOf(t, dir).exits(0)
 		must(t, os.Remove(segmentPath(dir, base)))
 		offsetsOf(t, dir).exits(1, phrase)
+		if base > 0 {
+			run(t, "dump", dir).exits(1, phrase)
+		}
 	}
 	dir := disk(t, threeSegments())
 	must(t, os.Rename(segmentPath(dir, 3), filepath.Join(dir, homeName, "00000000000000000003.index")))
@@ -228,6 +232,7 @@ func TestWhatIsNotOursIsNamed(t *testing.T) {
 		offsetsOf(t, path, disk(t, threeSegments())).exits(1, path, phrase).has("offset", "3", "7")
 	}
 	offsetsOf(t, filepath.Dir(write(t, []byte("x"), t.TempDir(), "0-1-v1.log"))).exits(2, "Redpanda")
+	offsetsOf(t, write(t, nil, t.TempDir(), "copy.log")).exits(2, "copy.log: it is empty")
 	offsetsOf(t, t.TempDir()).exits(2, "no __consumer_offsets data")
 	offsetsOf(t, "no-such-path").exits(2, "no-such-path: ")
 	offsetsOf(t, recordings+"/4.4.0-tour", recordings+"/4.2.2-tour").exits(2, "2 clusters")
@@ -279,6 +284,7 @@ func TestOutFileIsWholeAndNeverAnInput(t *testing.T) {
 		t.Error("a failed run touched the file or left another")
 	}
 	offsetsOf(t, "--out-file", segmentPath(dir, 2), dir).exits(2, "is one of the inputs")
+	offsetsOf(t, "--out-file", segmentPath(dir, 99), dir).exits(2, "named like a broker's file")
 	offsetsOf(t, dir).exits(0).has("offset", "3", "7")
 }
 
@@ -287,4 +293,44 @@ func TestReadingPastThePageCacheGivesTheSame(t *testing.T) {
 	if run(t, "dump", "--no-cache", dir).exits(0).stdout != run(t, "dump", dir).stdout {
 		t.Error("--no-cache changes the output")
 	}
+}
+
+func TestAMirrorOfTheTopicIsNoReplica(t *testing.T) {
+	dir := disk(t, rising(2))
+	must(t, rising(9).Write(filepath.Join(dir, "east.__consumer_offsets-3")))
+	write(t, []byte("0\n2\n__consumer_offsets 3 2\neast.__consumer_offsets 3 9\n"), dir, "replication-offset-checkpoint")
+	offsetsOf(t, "-q", dir).has("offset", "2")
+}
+
+func TestArchivesInAFolderAreMentionedAndNotParsed(t *testing.T) {
+	whole := tarOf(t, disk(t, threeSegments()), "")
+	folder := filepath.Dir(write(t, whole, t.TempDir(), "kafka-0.tar"))
+	offsetsOf(t, folder).exits(2, "kafka-0.tar: this archive is read only when it is named")
+	must(t, rising(1).Write(logtest.PartitionDir(folder, home)))
+	offsetsOf(t, "-q", folder).exits(0, "kafka-0.tar: this archive").has("offset", "1")
+}
+
+func TestAMemberListedTwiceIsReadOnce(t *testing.T) {
+	var out bytes.Buffer
+	archive, name, data := tar.NewWriter(&out), homeName+"/"+segmentName(0), rising(1).Bytes()
+	must(t, archive.WriteHeader(&tar.Header{Name: name, Size: int64(len(data))}))
+	_, err := archive.Write(data)
+	must(t, errors.Join(err, archive.WriteHeader(&tar.Header{Name: name, Typeflag: tar.TypeLink, Linkname: name}), archive.Close()))
+	runWithInput(t, out.Bytes(), "dump", "-o", "json", "-").exits(0).has("offset", "1")
+}
+
+func TestASegmentSetAsideIsMissing(t *testing.T) {
+	dir := disk(t, threeSegments())
+	aside := segmentPath(dir, 3) + ".corrupt"
+	must(t, os.Rename(segmentPath(dir, 3), aside))
+	offsetsOf(t, dir).exits(1, aside).has("offset", "2", "7")
+	offsetsOf(t, dir, aside).exits(0).has("offset", "3", "7")
+}
+
+func TestAGuessedPartitionCountIsNoFact(t *testing.T) {
+	alone := recordings + "/4.4.0-compacted/logs/__consumer_offsets-1"
+	offsetsOf(t, "-g", "sensor-indexer-1", alone).exits(1, "several partition counts fit")
+	offsetsOf(t, "-g", "sensor-indexer-1", "--num-partitions", "7", alone).exits(1, "belongs in log partition 4 of 7")
+	run(t, "partition", "sensor-indexer-1", "--dir", alone).exits(2, "--num-partitions")
+	run(t, "dump", "--follow", "-g", "test", disk(t, rising(1))).exits(1, "log partition 48 of 50, which is not among the inputs")
 }

@@ -3,11 +3,17 @@ package main
 
 import (
 	"os"
+	"runtime/debug"
 	_ "time/tzdata" // --tz must work where the system has no zones.
 
 	"github.com/offsetdig/offsetdig/internal/cli"
 )
 
+// gcPercent is low because the heap is nearly all live keys. With a million of
+// them, the default would let garbage add a third to the memory.
+const gcPercent = 20
+
 func main() {
+	debug.SetGCPercent(gcPercent)
 	os.Exit(cli.Run(os.Args, os.Stdin, os.Stdout, os.Stderr))
 }

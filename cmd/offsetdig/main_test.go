@@ -68,7 +68,7 @@ func pick(t *testing.T, lines string, fields ...string) []string {
 	var rows []string
 	for decoder := json.NewDecoder(strings.NewReader(lines)); ; {
 		var object map[string]json.RawMessage
-		if err := decoder.Decode(&object); err == io.EOF { //nolint:errorlint // Decode returns it bare.
+		if err := decoder.Decode(&object); err == io.EOF {
 			return rows
 		} else if err != nil {
 			t.Fatalf("%v in %s", err, lines)
@@ -88,12 +88,11 @@ func pick(t *testing.T, lines string, fields ...string) []string {
 }
 
 // has requires the JSON rows, cut down to fields, to be exactly want.
-func (r result) has(fields string, want ...string) result {
+func (r result) has(fields string, want ...string) {
 	r.t.Helper()
 	if got := pick(r.t, r.stdout, strings.Fields(fields)...); !slices.Equal(got, want) {
 		r.t.Fatalf("%s: %s\n got %q\nwant %q\n%s", r.command, fields, got, want, r.stderr)
 	}
-	return r
 }
 
 func must(t *testing.T, err error) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -152,4 +153,50 @@ func TestDiff(t *testing.T) {
 	elsewhere.Commit(logtest.Commit{Group: "test", Topic: "t"})
 	must(t, elsewhere.Write(logtest.PartitionDir(before, 48)))
 	run(t, "diff", "-o", "json", "--only", "vanished", before, after).exits(1, `group "test" is left out`).has("group", "g")
+}
+
+func twoPartitions(t *testing.T, l *logtest.Log, later int64) string {
+	dir := disk(t, l)
+	must(t, partitionFour(later).Write(logtest.PartitionDir(dir, 4)))
+	return dir
+}
+
+func partitionFour(later int64) *logtest.Log {
+	l := logtest.NewLog()
+	l.Time += later
+	l.Commit(logtest.Commit{Group: logtest.GroupIDs("x", 1, 4, 50)[0], Topic: "t", Offset: 9})
+	return l
+}
+
+func TestDiffAgainstADirectoryOfAnotherName(t *testing.T) {
+	broker := twoPartitions(t, rising(2), 0)
+	backup := filepath.Join(t.TempDir(), "copy")
+	must(t, rising(2).Write(backup))
+	run(t, "diff", "-o", "json", broker, backup).has("change")
+}
+
+func TestDiffAccountsForEachNamedGroup(t *testing.T) {
+	a, b := disk(t, rising(2)), disk(t, rising(3))
+	run(t, "diff", "-g", "h", a, b).exits(1)
+	run(t, "diff", "-g", "g", "-g", "h", a, b).exits(1)
+}
+
+func TestAtNeverShowsAnAbortedOffset(t *testing.T) {
+	l, p := rising(1), logtest.Producer{ID: 7}
+	l.TxnCommit(p, commit(0, 666))
+	l.Time += 3000
+	l.EndTxn(p, logtest.Aborted)
+	l.Time -= 4000 // A new leader whose clock is behind.
+	l.TxnCommit(p, commit(1, 5))
+	l.EndTxn(p, logtest.Committed)
+	offsetsOf(t, "--at", at(3), disk(t, l)).has("offset pending_offset", "1 666")
+}
+
+func TestDiffTakesNoDamageForADeletion(t *testing.T) {
+	l, at := fiveCommits()
+	whole, damaged := disk(t, l), spoiled(t, l, func(b []byte) []byte { return logtest.FlipBit(b, at[2]+90, 0) })
+	run(t, "diff", "-o", "json", whole, damaged).exits(1).has("partition likely_cause maybe_stale", "2 damage true")
+	if got := run(t, "diff", "-o", "reset-csv", "--all-groups", whole, damaged).exits(1, "may only seem to have vanished").stdout; got != "" {
+		t.Errorf("undo: %q", got)
+	}
 }

@@ -166,7 +166,9 @@ func TestResizedTopic(t *testing.T) {
 	// The topic went from 5 partitions to 8. tax-indexer moved from 0 to 5, and committed two of its four offsets again.
 	got := run(t, "offsets", "-o", "json", "-g", "tax-indexer", logs).exits(1, "is in log partition 0 but belongs in 5 of 8, where it is too")
 	sameRows(t, "places", pick(t, got.stdout, "log_partition"), []string{"0", "0", "0", "0", "5", "5"})
-	run(t, "check", logs).exits(1)
+	for _, command := range []string{"check", "history", "stats", "groups"} {
+		run(t, command, logs).exits(1)
+	}
 	run(t, "offsets", "-g", "search-indexer", logs).exits(0, "8 fits")
 	if file := run(t, "offsets", "-o", "reset-csv", "-g", "tax-indexer", logs).exits(1, "has two offsets").stdout; strings.Count(file, "\n") != 4 {
 		t.Errorf("the file must have each partition once:\n%s", file)

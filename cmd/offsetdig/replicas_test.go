@@ -1,6 +1,8 @@
 package main
 
 import (
+	"bytes"
+	"os"
 	"testing"
 
 	"github.com/offsetdig/offsetdig/internal/logtest"
@@ -33,7 +35,7 @@ func TestThePresentComesFromTheMostAdvancedCopy(t *testing.T) {
 
 func TestADamagedCopyGivesWayToItsEqual(t *testing.T) {
 	l, at := fiveCommits()
-	bad := spoiled(t, l, func(b []byte) []byte { return logtest.Cut(b, at[2]+70, at[2]+71) })
+	bad := spoiled(t, l, func(b []byte) []byte { return logtest.FlipBit(b, at[2]+70, 0) })
 	offsetsOf(t, bad, disk(t, l)).exits(0, "another copy").has("offset", "0", "10", "20", "30", "40")
 }
 
@@ -60,4 +62,126 @@ func TestAStaleCopysUnacknowledgedTailIsNoHistory(t *testing.T) {
 	dir := disk(t, elected)
 	must(t, logtest.WriteLeaderEpochs(logtest.PartitionDir(dir, home), logtest.LeaderEpoch{}, logtest.LeaderEpoch{Epoch: 1, FirstLogOffset: 2}))
 	run(t, "history", "-o", "json", disk(t, rising(4)), dir).exits(0).has("offset", "1", "2", "30")
+}
+
+func TestACopyThatLacksASegmentDoesNotWinBySize(t *testing.T) {
+	l := logtest.NewLog()
+	l.Skip(1)
+	l.Commit(commit(0, 1))
+	l.Roll()
+	l.Commit(commit(0, 2))
+	l.Roll()
+	l.Commit(commit(1, 3))
+	good, bad := disk(t, l), disk(t, l)
+	must(t, os.Remove(segmentPath(bad, 2)))
+	offsetsOf(t, good, bad).has("offset", "2", "3")
+}
+
+func TestAnEpochThatOnlyAStaleCopyHasIsNoHistory(t *testing.T) {
+	// Stale: epoch 0 for log offsets 0-1, then its own epoch 1, never replicated.
+	stale := rising(2)
+	stale.LeaderEpoch = 1
+	stale.Commit(commit(0, 666))
+	// The cluster's: epoch 0 for log offsets 0-3, then epoch 2.
+	best := rising(4, 1)
+	best.LeaderEpoch = 2
+	best.Commit(commit(0, 5))
+	a, b := disk(t, stale), disk(t, best)
+	must(t, logtest.WriteLeaderEpochs(logtest.PartitionDir(a, home), logtest.LeaderEpoch{}, logtest.LeaderEpoch{Epoch: 1, FirstLogOffset: 2}))
+	must(t, logtest.WriteLeaderEpochs(logtest.PartitionDir(b, home), logtest.LeaderEpoch{}, logtest.LeaderEpoch{Epoch: 2, FirstLogOffset: 4}))
+	offsetsOf(t, "--at", at(2), a, b).exits(0).has("offset", "3")
+}
+
+func TestCopiesOfDifferentEpochsAreNotJoinedBlindly(t *testing.T) {
+	elected := rising(2, 1)
+	elected.LeaderEpoch = 1
+	elected.Commit(commit(1, 30))
+	a, b := disk(t, rising(4)), disk(t, elected)
+	offsetsOf(t, a, b).has("partition offset", "0 2", "1 30")
+	offsetsOf(t, "--include-deleted", a, b).has("partition offset", "0 2", "1 30")
+}
+
+func TestAnElectionDoesNotHideAnEqualCopy(t *testing.T) {
+	l, at := fiveCommits()
+	bad := spoiled(t, l, func(b []byte) []byte { return logtest.FlipBit(b, at[3]-15, 2) })
+	must(t, logtest.WriteLeaderEpochs(logtest.PartitionDir(bad, home), logtest.LeaderEpoch{}, logtest.LeaderEpoch{Epoch: 1, FirstLogOffset: 5}))
+	offsetsOf(t, bad, disk(t, l)).exits(0)
+}
+
+func TestThePastAvoidsACopyDamagedAtItsStart(t *testing.T) {
+	l, at := fiveCommits()
+	bad := spoiled(t, l, func(b []byte) []byte { return logtest.Cut(b, at[0]+70, at[0]+71) })
+	good := disk(t, l)
+	offsetsOf(t, bad, good).exits(0)
+	offsetsOf(t, "--include-deleted", bad, good).exits(0)
+}
+
+func TestACopyCutShortCastsDoubtOnAStaleOne(t *testing.T) {
+	cut := disk(t, rising(2))
+	must(t, logtest.HighWatermarks.Write(cut, map[int]int64{home: 9}))
+	offsetsOf(t, cut).exits(1)
+	offsetsOf(t, cut, disk(t, rising(3))).exits(1)
+}
+
+func TestADamagedEndCastsDoubtOnAStaleCopy(t *testing.T) {
+	l, at := fiveCommits()
+	bad := spoiled(t, l, func(b []byte) []byte { return append(b[:at[2]:at[2]], bytes.Repeat([]byte{0xff}, len(b)-at[2])...) })
+	stale := spoiled(t, l, func(b []byte) []byte { return b[:at[3]] })
+	offsetsOf(t, bad, stale).exits(1)
+}
+
+func TestHistoryInventsNoRewindAcrossCopies(t *testing.T) {
+	stale := logtest.NewLog()
+	stale.Commit(commit(1, 77))
+	advanced := rising(4, 1, 2) // That commit and its tombstone are compacted away.
+	advanced.Roll()
+	advanced.Time += 60_000
+	advanced.Commit(commit(1, 5))
+	a, b := disk(t, stale), disk(t, advanced)
+	run(t, "history", "-o", "json", "--since", at(30), b).exits(0).has("event", "commit")
+	run(t, "history", "-o", "json", "--since", at(30), a, b).has("event", "commit")
+}
+
+func TestLagComesFromTheTopicWithTheCommitsID(t *testing.T) {
+	l := logtest.NewLog()
+	l.CommitVersion = 4
+	c := commit(0, 2)
+	c.TopicID = logtest.TopicID{0: 4}
+	l.Commit(c)
+	now, stale := disk(t, l), t.TempDir()
+	for dir, v := range map[string]struct {
+		n  int64
+		id string
+	}{now: {3, "BAAAAAAAAAAAAAAAAAAAAA"}, stale: {9, "CAAAAAAAAAAAAAAAAAAAAA"}} {
+		write(t, nil, dir, "t-0", segmentName(v.n))
+		write(t, nil, dir, "t-0", segmentName(0))
+		write(t, []byte("version: 0\ntopic_id: "+v.id), dir, "t-0", "partition.metadata")
+		must(t, logtest.WriteMetaProperties(dir, int(v.n), "c"))
+	}
+	offsetsOf(t, now).has("lag", "1")
+	offsetsOf(t, now, stale).has("lag", "1")
+}
+
+func TestARaisedLastOffsetMakesNoStaleCopyTheBest(t *testing.T) {
+	const lastBatch = 2 * 104
+	stale := spoiled(t, rising(3), func(b []byte) []byte { return logtest.FlipBit(b, lastBatch+5, 0) })
+	offsetsOf(t, stale, disk(t, rising(5))).exits(1, "whose offset may be damaged")
+}
+
+func TestThePastUsesADamagedCopyUpToTheDamage(t *testing.T) {
+	const fourthBatch = 3 * 104
+	complete := spoiled(t, rising(5), func(b []byte) []byte { return logtest.FlipBit(b, fourthBatch+90, 0) })
+	run(t, "history", "-o", "json", complete, disk(t, rising(5, 1, 2))).exits(0, "damaged or incomplete from log offset 3").has("offset", "1", "2", "3", "4", "5")
+}
+
+func TestNamedLeftoversGiveBackWhatWasCompacted(t *testing.T) {
+	before, after := rising(2), logtest.NewLog()
+	after.Skip(2)
+	after.Time = before.Time
+	after.Delete(commit(0, 0))
+	dir := disk(t, after)
+	spent := write(t, before.Bytes(), segmentPath(dir, 0)+".deleted")
+	offsetsOf(t, "--include-deleted", dir).exits(1).has("offset", "null")
+	offsetsOf(t, "--include-deleted", dir, spent).exits(0).has("offset", "2")
+	offsetsOf(t, dir, spent).exits(0).has("offset")
 }

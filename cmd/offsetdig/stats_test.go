@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"testing"
 
@@ -30,4 +31,24 @@ func TestStats(t *testing.T) {
 	run(t, "stats", "-o", "json", dir).has("records bytes live_keys first_time last_time",
 		fmt.Sprint("9 ", 7*commitSize+tombstoneSize+markerSize, " 1 2023-11-14T22:13:20.000Z 2023-11-14T22:13:28.000Z"))
 	run(t, "stats", "-o", "json", "--by", "group", "--since", at(1), "--until", at(2), dir).has("group records live_keys", "g 2 0")
+}
+
+func hugeGroup(size int) logtest.Group {
+	return logtest.Group{ID: other, ProtocolType: "x", Generation: 1, Protocol: "p", Leader: "m",
+		Members: []logtest.Member{{ID: "m", Subscription: bytes.Repeat([]byte{1}, size), Assignment: []byte{}}}}
+}
+
+func TestAHugeRecordHasItsBytes(t *testing.T) {
+	l := logtest.NewLog()
+	l.Commit(commit(0, 1))
+	l.Group(hugeGroup(6 << 20))
+	dir := disk(t, l)
+	run(t, "stats", "-o", "json", dir).has("bytes", fmt.Sprint(len(l.Bytes())))
+}
+
+func TestALateTombstoneLeavesTheRateAlone(t *testing.T) {
+	l := rising(11)
+	l.Time += 7 * 86400_000
+	l.Delete(commit(0, 0))
+	run(t, "stats", "-o", "json", disk(t, l)).has("commits_per_second", "1.000")
 }

@@ -36,12 +36,17 @@ func Run(s *source.Source, maxTransactionTime time.Duration) {
 		}
 		all = append(all, copies...)
 	}
-	// Ages are taken against the newest record of all, so these come last.
+	// Ages are taken against the newest record of all, in partitions not checked
+	// too: a group whose transaction hangs often stops writing.
+	newest := s.Newest()
+	for _, replica := range s.Inputs.Replicas {
+		newest = max(newest, replica.Tail().Newest)
+	}
 	for _, in := range all {
 		if in.mostAdvanced {
-			in.reportTransactions(s.Newest(), maxTransactionTime)
+			in.reportTransactions(newest, maxTransactionTime)
 		}
-		in.reportCleaner(s.Newest(), maxTransactionTime, all)
+		in.reportCleaner(newest, maxTransactionTime, all)
 	}
 	s.ReportPlacement()
 }

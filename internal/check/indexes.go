@@ -50,7 +50,7 @@ func (x *indexCheck) begin(r *replay.Replay, report finding.Reporter) {
 	*x = indexCheck{segment: r.Segment, faults: map[string]string{}, lastLogOffset: -1, newest: -1, endOfAppend: -1}
 	read := func(extension string, entrySize int) []byte {
 		file, ok := r.Segment.Companion(extension)
-		if !ok {
+		if !ok || file.Size == 0 {
 			return nil
 		}
 		data, err := file.ReadAll()
@@ -127,7 +127,10 @@ func (x *indexCheck) finish(r *replay.Replay, report finding.Reporter) {
 		}
 	}
 	for _, extension := range []string{offsetIndex, timeIndex, abortIndex} {
-		if file, ok := x.segment.Companion(extension); ok && x.faults[extension] != "" {
+		if x.faults[extension] == "" {
+			continue
+		}
+		if file, ok := x.segment.Companion(extension); ok {
 			report(finding.New(finding.Warning, finding.BadIndex, "%s", x.faults[extension]).In(file.Path).Of(r.LogPartition()).
 				Fix("offsetdig does not use it; with the broker stopped, delete this segment's .index, and it rebuilds the indexes"))
 		}

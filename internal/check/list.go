@@ -67,8 +67,9 @@ func (l *List) WorstFirst() []finding.Finding {
 	return all
 }
 
-// Print writes the findings. Text ends with their count, or with "ok".
-func (l *List) Print(w io.Writer, format render.Format) error {
+// Print writes the findings. Text ends with their count, or with "ok"
+// unless part of what was asked for could not be checked.
+func (l *List) Print(w io.Writer, format render.Format, partial bool) error {
 	all := l.WorstFirst()
 	rows := func(yield func(*finding.Finding) bool) {
 		for i := 0; i < len(all) && yield(&all[i]); {
@@ -90,6 +91,8 @@ func (l *List) Print(w io.Writer, format render.Format) error {
 	verdict := "ok"
 	if errors, warnings := l.Count(finding.Error), l.Count(finding.Warning); errors+warnings > 0 {
 		verdict = words.Count(errors, "error") + ", " + words.Count(warnings, "warning")
+	} else if partial {
+		verdict = "not all could be checked"
 	}
 	_, err = fmt.Fprintln(w, verdict)
 	return err

@@ -131,6 +131,9 @@ func (in *inspection) reportTransactions(newest int64, limit time.Duration) {
 		if age > limit.Milliseconds() {
 			f.Severity, f.Code, f.Remedy = finding.Error, finding.HangingTransaction, in.abortRemedy(txn, limit.Milliseconds())
 		}
+		if in.StaleBelow > txn.firstLogOffset {
+			f.Message += "; its marker may be in the part of the log that is damaged or missing"
+		}
 		if len(txn.groups) > 0 {
 			f = f.About(txn.groups[0])
 		}

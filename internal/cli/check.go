@@ -38,6 +38,7 @@ func defineMaxTransactionTime(flags *pflag.FlagSet) *time.Duration {
 
 func defineCheck(flags *pflag.FlagSet, s *session) func([]string) error {
 	var failOn string
+	threshold := map[string]finding.Severity{"note": finding.Note, "warning": finding.Warning, "error": finding.Error}
 	flags.VarP(repeated(&s.filter.Groups, "ID", verbatim), "group", "g", "only the log partition that this group belongs in; repeatable")
 	s.defineLogPartition(flags)
 	flags.Var(choice(&failOn, "SEVERITY", "warning", "error", "note"), "fail-on", "exit with 1 for a finding this grave: error, warning or note")
@@ -51,19 +52,24 @@ func defineCheck(flags *pflag.FlagSet, s *session) func([]string) error {
 			return err
 		}
 		if groups := s.filter.Groups; len(groups) > 0 {
-			groups = slices.DeleteFunc(groups, func(group string) bool { return !src.HomeWasRead(group) })
+			var homes []int
+			for _, group := range groups {
+				if homes = append(homes, src.PossibleHomes(group)...); src.Partitions == nil || src.Partitions[0].Number != logdir.UnknownPartition {
+					src.HomeWasRead(group)
+				}
+			}
 			src.Partitions = slices.DeleteFunc(src.Partitions, func(p *logdir.Partition) bool {
-				return !slices.ContainsFunc(groups, func(group string) bool { return src.Home(group) == p.Number })
+				return p.Number != logdir.UnknownPartition && !slices.Contains(homes, p.Number)
 			})
 		}
 		return s.output(func(w io.Writer) error {
 			check.Run(src, *maxTransactionTime)
 			s.conclude(src)
-			for severity := finding.Error; ; severity-- {
-				if s.incomplete = s.incomplete || findings.Count(severity) > 0; severity.String() == failOn {
-					return findings.Print(w, s.format)
-				}
+			err := findings.Print(w, s.format, s.incomplete)
+			for severity := finding.Note; severity <= finding.Error; severity++ {
+				s.incomplete = s.incomplete || severity >= threshold[failOn] && findings.Count(severity) > 0
 			}
+			return err
 		})
 	}
 }

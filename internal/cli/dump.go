@@ -71,7 +71,7 @@ func defineDump(flags *pflag.FlagSet, s *session) func([]string) error {
 		if err := s.output(func(w io.Writer) error { return dump.Run(src, options, w) }); err != nil || options.Follow {
 			return err
 		}
-		if replay.ExplainNotFound(src, nil); len(s.filter.Groups) > 0 {
+		if replay.ExplainNotFound(src, src.Filter.Groups, nil); len(s.filter.Groups) > 0 {
 			src.ReportPlacement()
 			s.remarkOnCount(src)
 		}

@@ -24,8 +24,8 @@ func (s *session) output(write func(io.Writer) error) error {
 	}
 	existing, err := os.Stat(path)
 	switch {
-	case err == nil && s.isInput(path, existing):
-		return usagef("--out-file %s is one of the inputs, or a broker's file", s.outFile)
+	case s.isInput(path, existing):
+		return usagef("--out-file %s is one of the inputs, or is named like a broker's file", s.outFile)
 	case err == nil && !existing.Mode().IsRegular(): // A device or a pipe cannot be replaced.
 		var file *os.File
 		if file, err = os.OpenFile(path, os.O_WRONLY, 0); err == nil {
@@ -41,7 +41,7 @@ func (s *session) output(write func(io.Writer) error) error {
 }
 
 func (s *session) isInput(path string, info os.FileInfo) bool {
-	if file, ok := s.stdin.(*os.File); ok && info.Mode().IsRegular() {
+	if file, ok := s.stdin.(*os.File); ok && info != nil && info.Mode().IsRegular() {
 		if stdin, err := file.Stat(); err == nil && os.SameFile(stdin, info) {
 			return true
 		}

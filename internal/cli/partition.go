@@ -70,6 +70,9 @@ func (s *session) findHomes(groups, dirs []string) (homes []*home, err error) {
 	}
 	s.remarkOnCount(src)
 	for _, group := range groups {
+		if len(src.PossibleHomes(group)) > 1 {
+			return nil, usagef("several partition counts fit these directories, and they put %q in different places; give the real one with --num-partitions", group)
+		}
 		number := src.Home(group)
 		i := slices.IndexFunc(src.Partitions, func(p *logdir.Partition) bool { return p.Number == number })
 		if src.HomeWasRead(group); i < 0 {

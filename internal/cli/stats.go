@@ -46,7 +46,7 @@ func defineStats(flags *pflag.FlagSet, s *session) func([]string) error {
 		}
 		return s.output(func(w io.Writer) error {
 			table := stats.Collect(src, by, span)
-			replay.ExplainNotFound(src, table.Replays)
+			replay.ExplainNotFound(src, src.Filter.Groups, table.Replays)
 			s.conclude(src)
 			return table.Print(w, s.format, s.zone, top)
 		})

@@ -65,10 +65,10 @@ func parseTime(text string, zone *time.Location, edge edge) (millis int64, assum
 	return wall.UnixMilli(), false, nil
 }
 
-// checkEpoch refuses numbers that would be milliseconds only before 1973 or after 5138.
+// checkEpoch refuses numbers that are more likely seconds, or a date without its dashes.
 func checkEpoch(n int64) error {
 	switch {
-	case n == 0 || n >= 1e11 && n < 1e14:
+	case n == 0 || n >= 1e12 && n < 1e13:
 		return nil
 	case n >= 1e9 && n < 1e10:
 		return fmt.Errorf("that looks like epoch seconds, and it takes milliseconds: %d000", n)

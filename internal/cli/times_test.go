@@ -30,6 +30,7 @@ func TestTimesAsPeopleTypeThem(t *testing.T) {
 		{"03/08/2023", "UTC", startOfDay, "either way round"},
 		{"1678276140", "UTC", startOfDay, "1678276140000"},
 		{"20230308", "UTC", startOfDay, "13 digits"},
+		{"20230308114900", "UTC", startOfDay, "13 digits"},
 		{"2023-02-30", "UTC", startOfDay, "no such date"},
 		{"2023-03-08 09:00 CST", "UTC", startOfDay, "it takes a time such as"},
 	} {

@@ -134,7 +134,8 @@ func (d *Diff) all(uncomparable func(lacking *source.Source, group string)) iter
 				later, more = nextNew()
 			}
 		}
-		for ; more && emit(nil, later); later, more = nextNew() { //nolint:revive // The clauses do the work.
+		for more && emit(nil, later) {
+			later, more = nextNew()
 		}
 	}
 }
@@ -151,16 +152,16 @@ func (d *Diff) fill(row *Row, earlier, later *offsets.Row) (lacking *source.Sour
 	}
 	switch {
 	case earlier == nil:
-		row.Change, lacking = Added, d.from.Source
+		row.Change, row.MaybeStale, lacking = Added, row.MaybeStale || d.old.MayLack(row.Group), d.from.Source
 	case later == nil:
-		row.Change, lacking = Vanished, d.to.Source
+		row.Change, row.MaybeStale, lacking = Vanished, row.MaybeStale || d.new.MayLack(row.Group), d.to.Source
 	case row.To.Value < row.From.Value:
 		row.Change = Rewound
 	}
 	if row.From != row.To {
 		row.Event = d.events[eventKey{row.Key, row.Change}]
 	}
-	if lacking != nil && (d.from.Source.Inputs == d.to.Source.Inputs || lacking.Covers(row.Group)) {
+	if lacking != nil && (d.from.Source == d.to.Source || lacking.Covers(row.Group)) {
 		return nil
 	}
 	return lacking
@@ -168,18 +169,18 @@ func (d *Diff) fill(row *Row, earlier, later *offsets.Row) (lacking *source.Sour
 
 // ReportGaps says which groups could not be compared, and which named ones neither side has.
 func (d *Diff) ReportGaps() {
-	last := optional.Value[string]{}
-	for range d.all(func(lacking *source.Source, group string) {
+	var last optional.Value[string]
+	leaveOut := func(lacking *source.Source, group string) {
 		if last != optional.Of(group) {
 			last = optional.Of(group)
 			lacking.Report(finding.New(finding.Error, finding.MissingRecords, "group %q is left out: its log partition, %d, is on only one side", group, lacking.Home(group)).
 				About(group).Fix("give each side every broker's directory, or choose with --log-partition"))
 		}
-	}) { //nolint:revive // Only the groups left out matter here.
 	}
-	if old := d.from.Source; !slices.ContainsFunc(old.Filter.Groups, old.Found) || old.Inputs == d.to.Source.Inputs {
-		replay.ExplainNotFound(d.to.Source, nil)
+	if d.from.Source != d.to.Source {
+		d.all(leaveOut)(func(*Row) bool { return true })
 	}
+	replay.ExplainNotFound(d.to.Source, slices.DeleteFunc(slices.Clone(d.to.Source.Filter.Groups), d.from.Source.Found), nil)
 }
 
 // Undo returns the earlier row of each change asked for: by default, of those
@@ -187,12 +188,16 @@ func (d *Diff) ReportGaps() {
 func (d *Diff) Undo() (iter.Seq[*offsets.Row], *offsets.Snapshot) {
 	return func(yield func(*offsets.Row) bool) {
 		for row := range d.Rows() {
-			if row.earlier == nil {
-				if len(d.only) > 0 {
-					d.to.Source.Report(finding.New(finding.Error, finding.ResetLeftOut, "left out group %q on %s-%d: it was added, and a reset cannot remove an offset", row.Group, row.Topic, row.Partition).
-						Fix("use kafka-consumer-groups --delete-offsets"))
-				}
-			} else if (len(d.only) > 0 || row.Change != Advanced) && !yield(row.earlier) {
+			leaveOut := func(why, remedy string) {
+				d.to.Source.Report(finding.New(finding.Error, finding.ResetLeftOut, "left out group %q on %s-%d: %s", row.Group, row.Topic, row.Partition, why).Fix("%s", remedy))
+			}
+			switch {
+			case len(d.only) == 0 && (row.Change == Added || row.Change == Advanced):
+			case row.Change == Added:
+				leaveOut("it was added, and a reset cannot remove an offset", "use kafka-consumer-groups --delete-offsets")
+			case row.onlyLooksSo():
+				leaveOut("it may only seem to have "+string(row.Change)+", because of damage", "compare with a sound copy")
+			case !yield(row.earlier):
 				return
 			}
 		}

@@ -52,11 +52,16 @@ func (d *Diff) Print(w io.Writer, format render.Format, zone *time.Location) err
 
 func (r *Row) ordinary() bool { return (r.Change == Added || r.Change == Advanced) && r.Event == nil }
 
+// onlyLooksSo reports whether damage, and no event, may be why an offset went back or went.
+func (r *Row) onlyLooksSo() bool { return r.MaybeStale && r.Event == nil && !r.ordinary() }
+
 // cause is history's, or what else is known of the event.
 func (r *Row) cause() string {
 	switch e := r.Event; {
 	case r.ordinary():
 		return ""
+	case r.onlyLooksSo():
+		return "damage"
 	case e == nil:
 		return string(history.Unknown)
 	case e.Cause != "":

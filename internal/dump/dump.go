@@ -146,6 +146,17 @@ func (d *dumper) follow() (err error) {
 		}
 		return err == nil
 	})
+	if groups := d.source.Filter.Groups; len(groups) > 0 && len(d.source.Filter.GroupPatterns) == 0 {
+		hopeless := 0
+		for _, group := range groups {
+			if !d.source.Found(group) && !d.source.HomeWasRead(group) {
+				hopeless++
+			}
+		}
+		if hopeless == len(groups) {
+			return err
+		}
+	}
 	for err == nil && len(pulls) > 0 {
 		select {
 		case <-d.options.Stop:

@@ -115,7 +115,26 @@ func TestFollowAcrossRollsTornWritesAndTruncation(t *testing.T) {
 	if want := []string{"offset=1", "offset=2", "offset=3", "offset=4", "offset=5"}; !slices.Equal(out.offsets, want) {
 		t.Errorf("got %v, want %v", out.offsets, want)
 	}
-	if len(told) != 1 || !strings.Contains(told[0], "log offsets 3 to 3, shown above, never took effect") {
+	if len(told) != 1 || !strings.Contains(told[0], "never took effect; it is shown again from log offset 3") {
 		t.Errorf("told %q", told)
+	}
+}
+
+func TestFollowNoticesALogCutAndRewrittenBetweenPolls(t *testing.T) {
+	dir := logtest.PartitionDir(t.TempDir(), 3)
+	rewrite := func(offsets ...int64) {
+		l := logtest.NewLog()
+		for _, offset := range offsets {
+			l.Commit(logtest.Commit{Group: "g", Topic: "t", Offset: offset})
+		}
+		must(t, os.MkdirAll(dir, 0o755))
+		must(t, os.WriteFile(filepath.Join(dir, "00000000000000000000.log"), l.Bytes(), 0o644))
+	}
+	rewrite(1, 2)
+	must(t, logtest.HighWatermarks.Write(filepath.Dir(dir), map[int]int64{3: 1}))
+	out := &stepper{steps: []func(){func() { rewrite(1, 20, 30) }}}
+	_ = Run(open(t, finding.Discard, dir), Options{Format: render.Text, Span: filter.AllTime, Follow: true}, out) // It ends when the steps do.
+	if want := []string{"offset=1", "offset=2", "offset=20", "offset=30"}; !slices.Equal(out.offsets, want) {
+		t.Errorf("got %v, want %v", out.offsets, want)
 	}
 }

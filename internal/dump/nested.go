@@ -59,7 +59,8 @@ func (n *nestedJSON) append(b []byte, fields iter.Seq[*groupmeta.Field]) []byte 
 	if n.visit == nil {
 		n.visit = n.field
 	}
-	n.buffer = append(b, '{')
+	b = append(b, '{')
+	n.buffer = b
 	fields(n.visit)
 	return append(n.buffer, '}')
 }
@@ -110,7 +111,7 @@ func (n *nestedText) field(f *groupmeta.Field) bool {
 	case f.Default:
 		return true
 	case isEnd(f):
-		n.buffer, n.depth = append(b, brackets[f.Kind]), n.depth-1
+		n.buffer, n.depth = append(n.buffer, brackets[f.Kind]), n.depth-1
 		return true
 	case n.depth == 0:
 		b = append(b, ' ')

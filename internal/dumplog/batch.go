@@ -156,7 +156,7 @@ func (p *printer) records(e *entry) (failure error) {
 		return fmt.Errorf("its %s is unknown", e.Codec)
 	case p.depth == Batches:
 		return nil
-	case e.Magic < 2 && e.Codec == recordbatch.None:
+	case e.Magic < 2 && e.Codec == recordbatch.Uncompressed:
 		return p.message(e)
 	case e.short:
 		return errShortHeader

@@ -47,6 +47,8 @@ const (
 	HistoryCompacted Code = "history_compacted"
 	// NothingToShow is a named group that its partition, read whole, does not have.
 	NothingToShow Code = "nothing_to_show"
+	// ArchiveSkipped is an archive in a folder that was searched.
+	ArchiveSkipped Code = "archive_skipped"
 	// LogChanged is a live broker changing files during the read.
 	LogChanged Code = "log_changed"
 	// NoOffset is an assigned partition without a committed offset.

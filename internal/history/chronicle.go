@@ -59,6 +59,12 @@ func (c *chronicle) wants(kind Kind) bool {
 }
 
 func (c *chronicle) change(change *groupmeta.Change) {
+	if change.HasPrevious && c.replay.MayBeDeleted(change.Previous.LogOffset) {
+		doubted := *change
+		doubted.HasPrevious, change = false, &doubted
+	} else if !change.HasPrevious && change.Kind == groupmeta.OffsetCommitted {
+		c.source.Saw(change.Group, c.replay.Replica)
+	}
 	switch change.Kind {
 	case groupmeta.OffsetCommitted:
 		c.committed(change)
@@ -83,7 +89,7 @@ func (c *chronicle) groupChanged(change *groupmeta.Change) {
 	} else if removed {
 		event := c.event(GroupDelete, change.Group)
 		event.From = change.GroupType
-		c.removals = append(c.removals, removal{event: event, followedByGap: c.replay.Batch.HasGaps() && event.LogOffset < c.replay.Batch.LastLogOffset})
+		c.removals = append(c.removals, removal{event: event, followedByGap: c.replay.Batch.HasGaps && event.LogOffset < c.replay.Batch.LastLogOffset})
 	}
 	v := c.views[change.Group]
 	if v == nil {
@@ -108,7 +114,7 @@ func (c *chronicle) removalOf(group string) int {
 }
 
 func (c *chronicle) endBatch() bool {
-	if len(c.touched)+len(c.events) == 0 {
+	if len(c.touched)+len(c.events)+len(c.losses) == 0 {
 		return true
 	}
 	for _, v := range c.touched {

@@ -5,46 +5,63 @@ import (
 	"github.com/offsetdig/offsetdig/internal/optional"
 )
 
-// A commit is a jump if it advances by at least minJump, and by more than
-// jumpFactor times its largest recent step, once it has made minSteps.
+// A commit is a jump if it advances by more than jumpFactor times its largest
+// recent step and by at least minJump, once it has made minSteps. If it has stood
+// still for that long, it takes minIdleJump.
 const (
-	jumpFactor = 20
-	minJump    = 1000
-	minSteps   = 3
+	jumpFactor  = 20
+	minJump     = 1000
+	minIdleJump = 100_000
+	minSteps    = 3
 	// paceDecay fades a large step, to a third after twenty more.
 	paceDecay = 0.95
 )
 
-// pace is how fast one offset has been advancing.
+// pace is how one offset has been committed.
 type pace struct {
 	largest float32
-	steps   int32
+	// steps counts those forward, and commits those that stood still too.
+	steps, commits uint8
+	// bare says that a commit has lacked a leader epoch, as a reset does.
+	bare bool
+}
+
+// judge takes in a step that is not backwards.
+func (p *pace) judge(step int64) (jump, jumpIfReset bool) {
+	farBeyond := float32(step) > jumpFactor*p.largest
+	jump = farBeyond && (step >= minJump && p.steps >= minSteps || step >= minIdleJump && p.commits >= minSteps)
+	// Nobody has read what a reset passes over, so it needs less evidence.
+	jumpIfReset = farBeyond && (step >= minJump || p.steps > 0)
+	if p.commits = min(p.commits+1, minSteps); step > 0 {
+		p.largest, p.steps = max(float32(step), paceDecay*p.largest), min(p.steps+1, minSteps)
+	}
+	return jump, jumpIfReset
 }
 
 func (c *chronicle) committed(change *groupmeta.Change) {
 	for change.Slot >= len(c.paces) {
 		c.paces = append(c.paces, pace{})
 	}
-	p, kind := &c.paces[change.Slot], Commit
-	step, farBeyond := change.Offset.Offset-change.Previous.Offset, false
+	p, kind, jumpIfReset := &c.paces[change.Slot], Commit, false
 	switch {
 	case !change.HasPrevious:
 		*p = pace{}
 	case change.Offset.Offset < change.Previous.Offset:
 		kind = Rewind
-	case step > 0 && change.Previous.Offset >= 0 && change.Previous.LogOffset >= max(c.replay.GapEnd, c.replay.StaleBelow): // A step across a gap may be many.
-		if farBeyond = float32(step) > jumpFactor*p.largest; farBeyond && step >= minJump && p.steps >= minSteps {
+	case change.Previous.Offset >= 0 && change.Previous.LogOffset >= max(c.replay.GapEnd, c.replay.StaleBelow): // A step across a gap may be many.
+		var jump bool
+		if jump, jumpIfReset = p.judge(change.Offset.Offset - change.Previous.Offset); jump {
 			kind = Jump
 		}
-		p.largest, p.steps = max(float32(step), paceDecay*p.largest), min(p.steps+1, minSteps)
 	}
-	// A reset needs no history to be a jump: nobody read what it passes over.
-	mayBeReset := change.Offset.LeaderEpoch == -1 && (c.options.ResetsToo || farBeyond && c.options.Only.Has(Jump))
-	if !c.options.Only.Has(kind) && !mayBeReset || !c.options.Span.Contains(c.replay.Record.Time) {
+	bare, firstBare := change.Offset.LeaderEpoch == -1, !p.bare
+	p.bare = p.bare || bare
+	mayShowAsReset := bare && (c.options.ResetsToo || jumpIfReset && c.options.Only.Has(Jump))
+	if !c.options.Only.Has(kind) && !mayShowAsReset || !c.options.Span.Contains(c.replay.Record.Time) {
 		return
 	}
-	reset := c.looksLikeReset(change, kind)
-	if reset && farBeyond {
+	reset := bare && c.looksLikeReset(change, kind != Commit || firstBare && change.HasPrevious)
+	if reset && jumpIfReset {
 		kind = Jump
 	}
 	if !c.options.Only.Has(kind) && (!reset || !c.options.ResetsToo) {
@@ -58,20 +75,18 @@ func (c *chronicle) committed(change *groupmeta.Change) {
 // looksLikeReset applies what is known of kafka-consumer-groups --reset-offsets:
 // it works only on an empty group, and writes no leader epoch, no metadata and
 // no transaction. Some consumers that assign partitions themselves do the same,
-// so it must also be unlike what the group did before.
-func (c *chronicle) looksLikeReset(change *groupmeta.Change, kind Kind) bool {
+// so in a group that has never had members the commit must also be unusual.
+func (c *chronicle) looksLikeReset(change *groupmeta.Change, unusual bool) bool {
 	o := &change.Offset
-	if o.LeaderEpoch != -1 || o.Metadata != "" || change.ProducerID != groupmeta.NoProducer || c.replay.InCleanedRange(o.LogOffset) {
+	if o.Metadata != "" || change.ProducerID != groupmeta.NoProducer || c.replay.InCleanedRange(o.LogOffset) {
 		return false
 	}
 	v := c.views[change.Group]
-	if v != nil {
-		if c.refresh(v); len(v.members) > 0 {
-			return false
-		}
+	if v == nil {
+		return unusual
 	}
-	previous := &change.Previous
-	return v != nil && v.hasProtocol || kind != Commit || change.HasPrevious && (previous.LeaderEpoch != -1 || previous.Metadata != "")
+	c.refresh(v)
+	return len(v.members) == 0 && (v.hasProtocol || unusual)
 }
 
 // addOffsetEvent returns the event added, or nil if its partition is not selected.

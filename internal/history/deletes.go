@@ -9,9 +9,10 @@ import (
 // loss is the offsets that one group loses in one batch.
 type loss struct {
 	// group is as it was before: a deletion removes the offsets first.
-	group    groupmeta.Group
-	recorded bool
-	offsets  []lostOffset
+	group   groupmeta.Group
+	offsets []lostOffset
+	// highest is the highest partition lost of each topic.
+	highest map[string]int32
 }
 
 type lostOffset struct {
@@ -28,8 +29,8 @@ func (c *chronicle) deleted(change *groupmeta.Change) {
 		return
 	}
 	if n := len(c.losses); n == 0 || c.losses[n-1].group.ID != change.Group {
-		group, recorded := c.replay.State.Group(change.Group)
-		c.losses = append(c.losses, loss{group: group, recorded: recorded})
+		group, _ := c.replay.State.Group(change.Group)
+		c.losses = append(c.losses, loss{group: group, highest: map[string]int32{}})
 	}
 	lost := lostOffset{offset: change.Offset, known: change.HasPrevious, event: -1}
 	if lost.known {
@@ -40,6 +41,7 @@ func (c *chronicle) deleted(change *groupmeta.Change) {
 	}
 	l := &c.losses[len(c.losses)-1]
 	l.offsets = append(l.offsets, lost)
+	l.highest[lost.offset.Topic] = max(l.highest[lost.offset.Topic], lost.offset.Partition)
 }
 
 func (c *chronicle) judgeLosses(gone map[string]bool) {
@@ -89,10 +91,6 @@ func (c *chronicle) expiry(l *loss, lost *lostOffset) (due int64, decidable bool
 
 // whoDeleted judges the offsets of one topic that were not due to expire.
 func (c *chronicle) whoDeleted(l *loss, offset *groupmeta.Offset, time int64, groupGone bool) Cause {
-	otherTopics, highest := false, int32(0)
-	for _, lost := range l.offsets {
-		otherTopics, highest = otherTopics || lost.offset.Topic != offset.Topic, max(highest, lost.offset.Partition)
-	}
 	requested := OffsetsDeleted
 	if groupGone {
 		requested = GroupDeleted
@@ -100,9 +98,9 @@ func (c *chronicle) whoDeleted(l *loss, offset *groupmeta.Offset, time int64, gr
 	switch {
 	case l.subscribes(offset.Topic): // A broker refuses every request to delete those.
 		return TopicDeleted
-	case groupGone && otherTopics:
+	case groupGone && len(l.highest) > 1:
 		return GroupDeleted
-	case !groupGone && c.keepsPartOf(offset, highest):
+	case !groupGone && c.keepsPartOf(offset, l.highest[offset.Topic]):
 		return OffsetsDeleted
 	}
 	switch c.topics.fate(offset, time) {

@@ -89,5 +89,5 @@ func (t *Timeline) Again(s *source.Source, options Options) *Timeline {
 // ReportGaps says what the events cannot have shown.
 func (t *Timeline) ReportGaps() {
 	replay.ReportErased(t.source, t.Replays, t.options.Span)
-	replay.ExplainNotFound(t.source, t.Replays)
+	replay.ExplainNotFound(t.source, t.source.Filter.Groups, t.Replays)
 }

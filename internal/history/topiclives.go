@@ -65,9 +65,9 @@ func (t *topicLives) fate(offset *groupmeta.Offset, time int64) topicFate {
 			spared, others = spared+s.sparedGroups, others || s.sparedGroups > 0 && s.lastGroup != offset.Group
 		}
 	}
-	bounds := topics.Range(logdir.TopicPartition{Topic: offset.Topic, Partition: offset.Partition})
+	bounds := topics.Range(logdir.TopicPartition{Topic: offset.Topic, Partition: offset.Partition}, offset.TopicID)
 	switch id := bounds.Value.TopicID; {
-	case !id.IsZero() && !offset.TopicID.IsZero():
+	case !id.IsZero() && !offset.TopicID.IsZero() && id != offset.TopicID:
 		return topicDied // Its name has been used again.
 	case bounds.Set && bounds.Value.End >= offset.Offset:
 		return topicLived

@@ -75,7 +75,7 @@ func (a *archive) addEntry(path string, isDir bool) {
 func (a *archive) sort() {
 	for dir, entries := range a.dirs {
 		slices.SortStableFunc(entries, func(a, b entry) int { return strings.Compare(a.name, b.name) })
-		a.dirs[dir] = slices.Compact(entries)
+		a.dirs[dir] = slices.CompactFunc(entries, func(a, b entry) bool { return a.name == b.name })
 	}
 }
 
@@ -110,7 +110,7 @@ func (a *archive) addMember(member string, content io.Reader) error {
 	case inTopicDir && isSegmentName(name), dirName == metadataLogDir && holdsMetadata(name):
 		tail := a.skim(dirName == metadataLogDir)
 		file = &File{Path: path, streamed: &tail}
-	case redpandaName.MatchString(name):
+	case redpandaName.MatchString(name), archiveName.MatchString(name): // Kept as names, to be mentioned.
 		file = &File{Path: path}
 	}
 	if file != nil {

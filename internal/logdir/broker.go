@@ -72,7 +72,7 @@ func readParsed[T any](b *Broker, path string, parse func([]byte) (T, error)) (v
 	if err != nil && !errors.Is(err, fs.ErrNotExist) && !b.noted[path] {
 		b.noted[path] = true
 		b.options.Report(finding.New(finding.Warning, finding.BadCheckpoint, "not used: %v", Cause(err)).In(path).
-			Fix("copy it again, byte for byte"))
+			Fix("offsetdig needs it readable, and as the broker wrote it"))
 	}
 	return value, err
 }

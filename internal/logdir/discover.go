@@ -21,7 +21,9 @@ type discovery struct {
 	// candidates holds the replicas in the order found.
 	candidates []*Replica
 	// refusals explain what was named and is not ours; hints, what was only met.
-	refusals  []finding.Finding
+	refusals []finding.Finding
+	// archives are those that were met in folders, and not opened.
+	archives  []finding.Finding
 	hints     []string
 	readStdin bool
 }
@@ -127,7 +129,8 @@ func (d *discovery) search(at place, dir, resolved string) ([]entry, error) {
 			}
 			d.classify(at, path, child, entries)
 		case archiveName.MatchString(e.name):
-			d.hints = append(d.hints, path+" is an archive, which is read only when it is named")
+			f := finding.New(finding.Warning, finding.ArchiveSkipped, "this archive is read only when it is named").In(path)
+			d.hints, d.archives = append(d.hints, f.Message), append(d.archives, f)
 		case redpandaName.MatchString(e.name):
 			d.hints = append(d.hints, path+": "+redpandaMessage)
 		case logPartition != UnknownPartition && e.isLink && filepath.Ext(e.name) == "":
@@ -142,6 +145,15 @@ func (d *discovery) classify(at place, dir, resolved string, siblings []entry) {
 	name := filepath.Base(dir)
 	logPartition, suffix := parseOffsetsName(name)
 	partition, isTopicDir := parseTopicDir(name)
+	if isTopicDir && partition.Topic != Topic {
+		// A broker has thousands of these, and its checkpoint saves listing them. It
+		// also tells a mirror's topic, such as east.__consumer_offsets, from ours.
+		broker := d.brokerAt(at, filepath.Dir(dir))
+		if _, known := broker.highWatermarks.offsets[partition]; known {
+			d.in.Topics.add(partition, broker, dir)
+			return
+		}
+	}
 	switch {
 	case name == "__MACOSX" || logPartition == UnknownPartition && retiredName.MatchString(name):
 		return
@@ -154,13 +166,6 @@ func (d *discovery) classify(at place, dir, resolved string, siblings []entry) {
 		}
 		if entries, _ := at.tree.list(dir); hasSegments(entries) || !slices.ContainsFunc(entries, func(e entry) bool { return e.isDir }) {
 			d.replicaAt(at, dir).whole = true
-			return
-		}
-	case isTopicDir:
-		// A broker has thousands of these, and its checkpoint saves listing them.
-		broker := d.brokerAt(at, filepath.Dir(dir))
-		if _, known := broker.highWatermarks.offsets[partition]; known {
-			d.in.Topics.add(partition, broker, dir)
 			return
 		}
 	}

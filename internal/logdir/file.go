@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"syscall"
 )
 
 // ErrChanged says that a file is no longer the one that was listed: a live
@@ -59,7 +60,8 @@ func (f *File) Open() (*Handle, error) {
 	if f.info == nil {
 		return nil, errors.New("it was not kept when the archive was read")
 	}
-	file, err := os.Open(f.Path)
+	// O_NONBLOCK means nothing for a regular file, but saves Go four system calls in setting and clearing it.
+	file, err := os.OpenFile(f.Path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, ErrChanged
 	} else if err != nil {

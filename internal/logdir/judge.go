@@ -43,7 +43,7 @@ func (d *discovery) finish(paths []string) error {
 	case !found && !empty:
 		return d.nothingFound(paths)
 	}
-	for _, f := range d.refusals {
+	for _, f := range slices.Concat(d.refusals, d.archives) {
 		d.options.Report(f)
 	}
 	for i, r := range d.in.Replicas {
@@ -83,8 +83,10 @@ func (d *discovery) judge(r *Replica) (v verdict, keep bool) {
 	r.named = slices.DeleteFunc(r.named, func(file *File) bool {
 		v := probe([]*File{file}, d.options.MaxBatchBytes, patience)
 		// A garbled segment in a partition's directory is damage, for the scan to report.
-		refused := v.content == anotherTopic || v.content == noSoundBatch && (r.LogPartition == UnknownPartition || !isSegmentName(filepath.Base(file.Path)))
-		if refused {
+		wellNamed := isSegmentName(filepath.Base(file.Path))
+		refused := v.content == anotherTopic || v.content == noSoundBatch && (r.LogPartition == UnknownPartition || !wellNamed) ||
+			v.content == nothing && r.LogPartition == UnknownPartition && !wellNamed
+		if v.file = file; refused {
 			d.refusals = append(d.refusals, refusal(v))
 		}
 		return refused
@@ -95,8 +97,8 @@ func (d *discovery) judge(r *Replica) (v verdict, keep bool) {
 	if r.loose {
 		r.applyNamed()
 	} else if err := r.list(); err != nil {
-		d.options.Report(Unreadable(r.Dir, err).Of(r.LogPartition))
-		return v, false
+		r.unreadable = map[string]error{r.Dir: err} // Said if the partition turns out to be needed.
+		return v, true
 	}
 	var files []*File
 	for _, segment := range r.Segments {
@@ -134,9 +136,8 @@ func (d *discovery) separate(r *Replica) []*Replica {
 	}
 	overlap, reached := false, int64(0)
 	for _, segment := range r.Segments {
-		tail, _ := readTail(segment.File, d.options.MaxBatchBytes) // The scan reports failures.
 		overlap = overlap || segment.BaseOffset < reached
-		reached = max(reached, tail.NextOffset)
+		reached = max(reached, segment.NextOffset())
 	}
 	logs := map[string]*Replica{}
 	for _, segment := range r.Segments {

@@ -69,8 +69,8 @@ func (r *Replica) Advance() Advance {
 	return advance
 }
 
-// Ranked returns the copies with the most advanced first. Of equals, the
-// smaller comes first, being quicker to read.
+// Ranked returns the copies with the most advanced first. Of equals, the one
+// that is cleaned furthest is quickest to read; a smaller one that is not may lack a segment.
 func (p *Partition) Ranked() []*Replica {
 	if len(p.Copies) == 1 {
 		return p.Copies
@@ -80,7 +80,8 @@ func (p *Partition) Ranked() []*Replica {
 		advances[r] = r.Advance()
 	}
 	return slices.SortedStableFunc(slices.Values(p.Copies), func(a, b *Replica) int {
-		return cmp.Or(falseFirst(a.Retired, b.Retired), advances[b].Compare(advances[a]), cmp.Compare(a.Size(), b.Size()))
+		return cmp.Or(falseFirst(a.Retired, b.Retired), advances[b].Compare(advances[a]),
+			cmp.Compare(b.CleanerPoint().Value, a.CleanerPoint().Value), cmp.Compare(b.Size(), a.Size()))
 	})
 }
 
@@ -94,14 +95,31 @@ func falseFirst(a, b bool) int {
 	return 1
 }
 
-// AgreesUntil returns the log offset from which r may hold records that the
-// more advanced copy replaced: the start of the first epoch that r never saw.
+// EndsAs reports whether two copies have the same last batch.
+func (r *Replica) EndsAs(other *Replica) bool {
+	return r.Tail().NextOffset == other.Tail().NextOffset && r.Tail().LeaderEpoch == other.Tail().LeaderEpoch
+}
+
+// AgreesUntil returns the log offset below which r is known to hold the same log
+// as a more advanced copy: the earlier end of the last leader epoch that both have.
 func (r *Replica) AgreesUntil(advanced *Replica) int64 {
-	own := r.Tail()
-	for _, epoch := range advanced.Epochs() {
-		if epoch.Epoch > own.LeaderEpoch && own.LeaderEpoch >= 0 {
-			return min(own.NextOffset, epoch.FirstOffset)
-		}
+	common := min(r.Tail().NextOffset, advanced.Tail().NextOffset)
+	if r.Tail().LeaderEpoch == advanced.Tail().LeaderEpoch || r.Tail().LeaderEpoch < 0 {
+		return common
 	}
-	return min(own.NextOffset, advanced.Tail().NextOffset)
+	ours, theirs := r.Epochs(), advanced.Epochs()
+	if len(ours) == 0 {
+		ours = []Epoch{{Epoch: r.Tail().LeaderEpoch}}
+	}
+	for i, epoch := range slices.Backward(ours) {
+		j := slices.IndexFunc(theirs, func(e Epoch) bool { return e.Epoch == epoch.Epoch })
+		if j < 0 {
+			continue
+		}
+		for _, later := range slices.Concat(ours[i+1:], theirs[j+1:]) {
+			common = min(common, later.FirstOffset)
+		}
+		return common
+	}
+	return 0
 }

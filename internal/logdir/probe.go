@@ -64,6 +64,9 @@ func firstOffset(file *File, maxBatchBytes int) (offset int64) {
 const sniffBytes = 1 << 20
 
 func startsWithBatch(file *File) (found bool) {
+	if head, _ := file.head(archiveHeadSize); formatOf(head) != plainFile {
+		return false
+	}
 	start := *file
 	start.Size = min(file.Size, sniffBytes)
 	_ = eachBatch(&start, 0, 0, func(*recordbatch.Batch) bool { found = true; return false }) // Only the verdict matters.
@@ -136,6 +139,9 @@ func (v verdict) explain() string {
 	if v.content == anotherTopic {
 		return "its records are not those of " + Topic + ", so it belongs to another topic; offsetdig dump-log reads any topic"
 	}
+	if v.content == nothing {
+		return "it is empty, or all zeros; the copy may have failed"
+	}
 	head, _ := v.file.head(512) // Without it, the general message serves.
 	starts := func(prefix string) bool { return bytes.HasPrefix(head, []byte(prefix)) }
 	switch text := bytes.ReplaceAll(head, []byte{0}, nil); {
@@ -146,7 +152,7 @@ func (v verdict) explain() string {
 	case starts("\xff\xfe"):
 		return "no batch in it is sound, and it starts as UTF-16 text does: PowerShell's > makes text of binary data; copy it with kubectl cp or scp, or from cmd.exe"
 	case starts("BZh") || starts("\xfd7zXZ") || starts("7z\xbc\xaf") || starts("\x1f\x8b") || starts("\x28\xb5\x2f\xfd"):
-		return "it is compressed; unpack it, or pipe it into offsetdig with - as the path"
+		return "it is compressed; unpack it, or pipe it through xz -dc or the like into offsetdig with - as the path"
 	}
 	return "no batch in it is sound; if it is a Kafka segment, the usual causes are a copy through a terminal " +
 		"(kubectl exec or docker exec with -t) or through PowerShell's >, and a copy that stopped inside the first batch"

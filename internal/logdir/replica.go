@@ -37,7 +37,7 @@ type Replica struct {
 	Leftovers []*Segment
 	// Unnamed counts the segments left out because others were named one by one.
 	Unnamed int
-	// Orphans are the index files whose segment is missing.
+	// Orphans are the files of segments whose .log is missing.
 	Orphans []string
 	// Retired marks a directory that its broker no longer serves, or does not yet.
 	Retired bool
@@ -89,6 +89,15 @@ func (r *Replica) HighWatermark() optional.Value[int64] { return r.checkpointed(
 // CleanerPoint returns the first log offset that the cleaner has not compacted.
 func (r *Replica) CleanerPoint() optional.Value[int64] { return r.checkpointed(r.cleanerPoints) }
 
+// HasCleanerCheckpoint reports whether the lack of a CleanerPoint means that
+// the cleaner has never been here.
+func (r *Replica) HasCleanerCheckpoint() bool {
+	return r.cleanerPoints != nil && !r.Retired && !r.ambiguous
+}
+
+// Whole reports whether the directory was given, rather than files in it.
+func (r *Replica) Whole() bool { return r.whole }
+
 // Epochs returns the leader epochs that the replica has checkpointed.
 func (r *Replica) Epochs() []Epoch {
 	if r.loose {
@@ -112,7 +121,11 @@ func (s *Segment) Companion(extension string) (*File, bool) {
 	if s.Renamed || s.Leftover || s.Replica.loose || filepath.Ext(s.Path) != ".log" {
 		return nil, false
 	}
-	file, err := s.Replica.tree.file(filepath.Join(s.Replica.Dir, fmt.Sprintf("%020d%s", s.BaseOffset, extension)))
+	name := fmt.Sprintf("%020d%s", s.BaseOffset, extension)
+	if _, listed := slices.BinarySearchFunc(s.Replica.entries, name, func(e entry, name string) int { return cmp.Compare(e.name, name) }); !listed {
+		return nil, false
+	}
+	file, err := s.Replica.tree.file(filepath.Join(s.Replica.Dir, name))
 	return file, err == nil
 }
 

@@ -132,17 +132,17 @@ func (r *Replica) finishCompaction(swaps []*Segment, firstCleaned int64) {
 }
 
 // adoptRenamed takes in segments that were renamed on their way here. Beside a
-// broker's own segments, one that kept its number and gained a suffix was set
-// aside on purpose, and one that starts where another does is a spare copy.
+// broker's own segments, one that starts where another does is a spare copy, and
+// one that kept its number and gained a suffix was set aside or compressed.
 func (r *Replica) adoptRenamed(renamed []*Segment) {
 	own := r.Segments
 	for _, segment := range renamed {
-		spare := len(own) > 0 && !segment.Renamed || slices.ContainsFunc(own, func(s *Segment) bool {
-			return s.BaseOffset == segment.BaseOffset
-		})
-		if spare {
+		switch {
+		case slices.ContainsFunc(own, func(s *Segment) bool { return s.BaseOffset == segment.BaseOffset }):
 			r.Leftovers = append(r.Leftovers, segment)
-		} else {
+		case len(own) > 0 && !segment.Renamed:
+			r.Leftovers, r.Orphans = append(r.Leftovers, segment), append(r.Orphans, segment.Path)
+		default:
 			r.Segments = append(r.Segments, segment)
 		}
 	}
@@ -165,6 +165,7 @@ func (r *Replica) applyNamed() {
 		delete(unclaimed, name)
 		switch {
 		case named:
+			r.Orphans = slices.DeleteFunc(r.Orphans, func(path string) bool { return path == segment.Path })
 			segment.Path = file.Path
 			chosen = append(chosen, segment)
 		case segment.Leftover:
@@ -180,6 +181,6 @@ func (r *Replica) applyNamed() {
 	}
 	r.Segments, r.Leftovers = chosen, leftovers
 	if sortSegments(chosen); !r.whole {
-		r.Leftovers, r.unreadable = nil, nil
+		r.Leftovers, r.Orphans, r.unreadable = nil, nil, nil
 	}
 }

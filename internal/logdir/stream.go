@@ -28,7 +28,7 @@ const (
 )
 
 const (
-	archiveHeadSize = 262
+	archiveHeadSize = tarBlockSize
 	tarBlockSize    = 512
 )
 
@@ -40,7 +40,10 @@ func formatOf(head []byte) format {
 		return zstdFile
 	case bytes.HasPrefix(head, []byte("PK")):
 		return zipFile
-	case len(head) >= archiveHeadSize && string(head[257:262]) == "ustar" && head[0] != 0:
+	case len(head) < tarBlockSize || head[0] == 0: // A segment starts with the high byte of an offset.
+		return plainFile
+	}
+	if _, err := tar.NewReader(bytes.NewReader(head)).Next(); !errors.Is(err, tar.ErrHeader) {
 		return tarFile
 	}
 	return plainFile
@@ -101,7 +104,10 @@ func (d *discovery) reportCut(path string, err error) {
 		err = errors.New("it is cut short")
 	}
 	f := finding.New(finding.Error, finding.UnreadableFile, "%v, so only what comes before that is read", err).In(DescribePath(path))
-	d.options.Report(f.Fix("copy it again, without -t if it comes through kubectl exec or docker exec"))
+	if f = f.Fix("copy it again, without -t if it comes through kubectl exec or docker exec"); errors.Is(err, zip.ErrAlgorithm) {
+		f = f.Fix("unpack the zip with another tool")
+	}
+	d.options.Report(f)
 }
 
 // addArchive searches an archive that was read as far as err allowed.

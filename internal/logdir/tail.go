@@ -20,6 +20,12 @@ type Tail struct {
 	LeaderEpoch int32
 	// Damaged says that more than an unfinished write follows that batch.
 	Damaged bool
+	// ClaimedNextOffset is by the header of a damaged last batch, if that ends the file.
+	ClaimedNextOffset optional.Value[int64]
+	// GapBeforeLast is the first offset of a gap that only the last batch follows.
+	GapBeforeLast optional.Value[int64]
+	// Newest is the time of the last batch, or -1.
+	Newest int64
 
 	// position is that of the last batch that holds data.
 	position optional.Value[int64]
@@ -29,7 +35,7 @@ type Tail struct {
 	firstEpoch  int32
 }
 
-var noTail = Tail{NextOffset: -1, LeaderEpoch: -1, firstEpoch: -1}
+var noTail = Tail{NextOffset: -1, LeaderEpoch: -1, Newest: -1, firstEpoch: -1}
 
 // readTail reads ever longer stretches at the end of a segment until one holds
 // a whole batch. It needs no index, which a copy may lack.
@@ -60,15 +66,20 @@ func searchTail(handle *Handle, size int64, maxBatchBytes int) (tail Tail, torn 
 			batch, err := reader.Next()
 			var damage *recordbatch.DamageError
 			if errors.As(err, &damage) {
-				torn = true
-				tail.Damaged = damage.Kind != recordbatch.TornTail
+				torn, tail.Damaged, tail.ClaimedNextOffset = true, damage.Kind != recordbatch.TornTail, optional.Value[int64]{}
+				if batch != nil && damage.Kind == recordbatch.BadCRC {
+					tail.ClaimedNextOffset = optional.Of(batch.LastOffset + 1)
+				}
 				continue
-			} else if errors.Is(err, io.EOF) {
+			}
+			if errors.Is(err, io.EOF) {
 				break
-			} else if err != nil {
+			}
+			if err != nil {
 				return noTail, false, err
 			}
-			tail.NextOffset, tail.LeaderEpoch, tail.Damaged, torn = batch.LastOffset+1, batch.LeaderEpoch, false, false
+			tail.GapBeforeLast = optional.If(tail.NextOffset, !torn && tail.NextOffset >= 0 && batch.Count >= 0 && batch.BaseOffset > tail.NextOffset)
+			tail.NextOffset, tail.LeaderEpoch, tail.Newest, tail.Damaged, torn = batch.LastOffset+1, batch.LeaderEpoch, batch.MaxTimestamp, false, false
 			if !batch.Control && batch.Count != 0 {
 				tail.position = optional.Of(batch.Position)
 			}
@@ -95,16 +106,25 @@ func sizeWithoutPadding(handle *Handle) int64 {
 	return min(int64(sort.Search(pages, isZero)+1)*pageSize, handle.Size)
 }
 
+// NextOffset returns the log offset after the segment's last sound batch, or -1.
+func (s *Segment) NextOffset() int64 {
+	tail, _ := readTail(s.File, s.Replica.options.MaxBatchBytes) // The scan reports failures.
+	return tail.NextOffset
+}
+
 // Tail returns the end of the replica's log. NextOffset is 0 for an empty one.
 func (r *Replica) Tail() Tail {
 	if r.tail.Set {
 		return r.tail.Value
 	}
-	end := Tail{LeaderEpoch: -1}
+	end := Tail{LeaderEpoch: -1, Newest: -1}
 	for _, segment := range slices.Backward(r.Segments) {
 		tail, err := readTail(segment.File, r.options.MaxBatchBytes)
 		end.NextOffset = max(end.NextOffset, segment.BaseOffset, tail.NextOffset)
-		end.LeaderEpoch, end.Damaged = tail.LeaderEpoch, end.Damaged || tail.Damaged || err != nil
+		if !end.Damaged {
+			end.Damaged, end.ClaimedNextOffset = tail.Damaged || err != nil, tail.ClaimedNextOffset
+		}
+		end.LeaderEpoch, end.Newest, end.GapBeforeLast = tail.LeaderEpoch, tail.Newest, tail.GapBeforeLast
 		if tail.NextOffset >= 0 {
 			break
 		}
@@ -112,6 +132,9 @@ func (r *Replica) Tail() Tail {
 	r.tail = optional.Of(end)
 	return end
 }
+
+// FirstGroup returns the group of the first record, if there is one.
+func (r *Replica) FirstGroup() (string, bool) { return r.firstGroup.Value, r.firstGroup.Set }
 
 // SampleGroups returns the groups of the first and of the last record, as far
 // as there are such. They show cheaply which partition count is in force.

@@ -1,6 +1,7 @@
 package logdir
 
 import (
+	"cmp"
 	"errors"
 	"path/filepath"
 	"slices"
@@ -16,7 +17,7 @@ import (
 type Topics struct {
 	dirs    map[TopicPartition][]topicDir
 	byTopic map[string][]topicDir
-	ranges  map[TopicPartition]optional.Value[Range]
+	ranges  map[TopicPartition][]Range
 	// brokers are searched for names even if only their offsets partitions were named.
 	brokers []*Broker
 	names   map[groupmeta.TopicID]string
@@ -39,7 +40,7 @@ type Range struct {
 func newTopics() *Topics {
 	t := &Topics{
 		dirs: map[TopicPartition][]topicDir{}, byTopic: map[string][]topicDir{},
-		ranges: map[TopicPartition]optional.Value[Range]{}, names: map[groupmeta.TopicID]string{},
+		ranges: map[TopicPartition][]Range{}, names: map[groupmeta.TopicID]string{},
 	}
 	t.searches = []func(){t.searchDirectories, t.searchMetadataLogs}
 	return t
@@ -59,8 +60,8 @@ func (t *Topics) addNeighbours(broker *Broker) {
 	}
 }
 
-// Has reports whether any partition of a topic is among the inputs.
-func (t *Topics) Has(topic string) bool { return len(t.byTopic[topic]) > 0 }
+// Empty reports whether no partition of another topic is among the inputs.
+func (t *Topics) Empty() bool { return len(t.dirs) == 0 }
 
 // ID returns the id of a topic that has a partition among the inputs, or zero.
 func (t *Topics) ID(topic string) (id groupmeta.TopicID) {
@@ -76,12 +77,21 @@ func (d topicDir) topicID() groupmeta.TopicID {
 }
 
 // Range returns the offsets of a partition, from the copy that is furthest on.
-func (t *Topics) Range(partition TopicPartition) optional.Value[Range] {
-	dirs := t.dirs[partition]
-	best, known := t.ranges[partition]
-	if known || len(dirs) == 0 {
-		return best
+// A copy with the given topic id, unless that is zero, goes before all others.
+func (t *Topics) Range(partition TopicPartition, id groupmeta.TopicID) (best optional.Value[Range]) {
+	ranges, known := t.ranges[partition]
+	if dirs := t.dirs[partition]; !known && len(dirs) > 0 {
+		ranges = readRanges(partition, dirs)
+		t.ranges[partition] = ranges
 	}
+	if i := slices.IndexFunc(ranges, func(r Range) bool { return r.TopicID == id && !id.IsZero() }); len(ranges) > 0 {
+		return optional.Of(ranges[max(i, 0)])
+	}
+	return best
+}
+
+// readRanges puts the copy that is furthest on first.
+func readRanges(partition TopicPartition, dirs []topicDir) (ranges []Range) {
 	for _, dir := range dirs {
 		r, err := dir.readRange(partition)
 		for attempt := 0; errors.Is(err, ErrChanged) && attempt < 3; attempt++ {
@@ -90,12 +100,12 @@ func (t *Topics) Range(partition TopicPartition) optional.Value[Range] {
 		if err != nil {
 			dir.broker.options.Report(finding.New(finding.Warning, finding.UnreadableFile, "gives no start offset, end offset or lag: %v", Cause(err)).
 				In(dir.path).Fix("copy this directory again, or add another replica of it"))
-		} else if !best.Set || r.End > best.Value.End || r.End == best.Value.End && r.Start > best.Value.Start {
-			best = optional.Of(r)
+			continue
 		}
+		ranges = append(ranges, r)
 	}
-	t.ranges[partition] = best
-	return best
+	slices.SortStableFunc(ranges, func(a, b Range) int { return cmp.Or(cmp.Compare(b.End, a.End), cmp.Compare(b.Start, a.Start)) })
+	return ranges
 }
 
 func (d topicDir) readRange(partition TopicPartition) (Range, error) {

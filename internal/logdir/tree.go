@@ -50,8 +50,8 @@ func (d disk) file(path string) (*File, error) {
 
 func (disk) resolve(path string) string {
 	path = absolute(path)
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		return real
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
 	}
 	return path
 }

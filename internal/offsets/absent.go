@@ -27,7 +27,9 @@ func (s *Snapshot) explain(group, missing string, byTopic bool) finding.Finding 
 	for _, p := range s.parts {
 		g, recorded := p.State.Group(group)
 		deletedAt, deleted := p.deletedAt[group]
-		switch {
+		switch isHome := p.LogPartition() == s.Source.Home(group); {
+		case isHome && !deleted && (p.StaleBelow > 0 || p.Lacks(s.query.moment())):
+			return say("has no %s in what is left of %s, which proves nothing", missing, p.Replica.Name())
 		case g.Type == groupmeta.ShareGroup && missing == "offsets":
 			return say("is a share group, whose positions are kept in __share_group_state").Fix("offsetdig groups shows its members")
 		case deleted && missing == "offsets" && !s.query.IncludeDeleted && recorded:
@@ -36,7 +38,7 @@ func (s *Snapshot) explain(group, missing string, byTopic bool) finding.Finding 
 			return say("was deleted at %s", words.Time(deletedAt)).Fix("try offsetdig offsets --include-deleted, and offsetdig history for the cause")
 		case recorded && !byTopic:
 			return say("exists but has no %s", missing)
-		case p.LogPartition() == s.Source.Home(group):
+		case isHome:
 			home = p.Replay
 		}
 	}

@@ -1,8 +1,12 @@
 package offsets
 
 import (
+	"iter"
+	"slices"
+
 	"github.com/offsetdig/offsetdig/groupmeta"
 	"github.com/offsetdig/offsetdig/internal/finding"
+	"github.com/offsetdig/offsetdig/internal/ordered"
 	"github.com/offsetdig/offsetdig/internal/replay"
 	"github.com/offsetdig/offsetdig/internal/scan"
 	"github.com/offsetdig/offsetdig/internal/words"
@@ -29,7 +33,7 @@ func (s *Snapshot) noteGaps(group *groupmeta.Group, consequence string) {
 // ReportRows says what a reader of the rows could miss, and why a named group has none.
 func (s *Snapshot) ReportRows() {
 	named := map[string]bool{}
-	for row := range s.Rows() {
+	for row := range s.remarkable() {
 		if f, ok := row.remark(); ok && (s.query.At == replay.Now || f.Severity == finding.Error) {
 			s.Source.Report(f.About(row.Group))
 		}
@@ -43,6 +47,21 @@ func (s *Snapshot) ReportRows() {
 		}
 	}
 	s.explainAbsent(named, "offsets", s.Source.Filter)
+}
+
+// remarkable yields at least the rows that may call for a remark. Without
+// topics to compare with, that spares a pass over what may be millions.
+func (s *Snapshot) remarkable() iter.Seq[*Row] {
+	if len(s.Source.Filter.Groups) > 0 || !s.Source.Inputs.Topics.Empty() {
+		return s.Rows()
+	}
+	return ordered.Merge(each(s, func(p *part) iter.Seq[*Row] {
+		s.prepare(p)
+		for _, row := range p.others {
+			s.complete(p, row)
+		}
+		return slices.Values(p.others)
+	}), compareRows)
 }
 
 func (r *Row) remark() (finding.Finding, bool) {

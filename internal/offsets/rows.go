@@ -83,9 +83,11 @@ func CompareKeys(a, b *groupmeta.Offset) int {
 	return cmp.Or(strings.Compare(a.Topic, b.Topic), cmp.Compare(a.Partition, b.Partition))
 }
 
+func compareRows(a, b *Row) int { return CompareKeys(&a.Offset, &b.Offset) }
+
 // Rows yields every row by group, topic and partition. Each is valid until the next.
 func (s *Snapshot) Rows() iter.Seq[*Row] {
-	return ordered.Merge(each(s, s.rowsOf), func(a, b *Row) int { return CompareKeys(&a.Offset, &b.Offset) })
+	return ordered.Merge(each(s, s.rowsOf), compareRows)
 }
 
 // Where yields the rows that pass a test.
@@ -139,7 +141,7 @@ func (s *Snapshot) complete(p *part, row *Row) *Row {
 // locate sets the range of the row's partition.
 func (s *Snapshot) locate(row *Row) {
 	row.Recreated = false
-	row.Range = s.Source.Inputs.Topics.Range(logdir.TopicPartition{Topic: row.Topic, Partition: row.Partition})
+	row.Range = s.Source.Inputs.Topics.Range(logdir.TopicPartition{Topic: row.Topic, Partition: row.Partition}, row.TopicID)
 	if id := row.Range.Value.TopicID; !id.IsZero() && !row.TopicID.IsZero() && id != row.TopicID {
 		row.Range, row.Recreated = optional.Value[logdir.Range]{}, true
 	}
@@ -178,5 +180,5 @@ func (s *Snapshot) prepare(p *part) {
 		s.Source.Saw(group.ID, p.Replica)
 		s.noteGaps(&group, "so the holders of some partitions are not shown")
 	}
-	p.others = slices.SortedFunc(maps.Values(others), func(a, b *Row) int { return CompareKeys(&a.Offset, &b.Offset) })
+	p.others = slices.SortedFunc(maps.Values(others), compareRows)
 }

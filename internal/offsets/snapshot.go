@@ -4,6 +4,7 @@ package offsets
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/offsetdig/offsetdig/groupmeta"
 	"github.com/offsetdig/offsetdig/internal/filter"
@@ -19,6 +20,8 @@ type Query struct {
 	// IncludeDeleted keeps the last value of each offset that was deleted.
 	IncludeDeleted bool
 }
+
+func (q Query) moment() filter.Span { return filter.Span{Since: q.At, Until: q.At} }
 
 // Present is the query for the end of the log.
 var Present = Query{At: replay.Now}
@@ -74,9 +77,7 @@ func Take(s *source.Source, query Query) *Snapshot {
 		parts[r] = latest
 		return r
 	})
-	if query.At != replay.Now {
-		replay.ReportErased(s, replays, filter.Span{Since: query.At, Until: query.At})
-	}
+	replay.ReportErased(s, replays, query.moment())
 	return assemble(s, query, replays, parts)
 }
 
@@ -120,6 +121,13 @@ func (p *part) noteDeletion(c *groupmeta.Change, keepValues bool) {
 		}
 	default:
 	}
+}
+
+// MayLack reports whether damage may have taken offsets of a group.
+func (s *Snapshot) MayLack(group string) bool {
+	return slices.ContainsFunc(s.parts, func(p *part) bool {
+		return p.StaleBelow > 0 && (p.LogPartition() == logdir.UnknownPartition || p.LogPartition() == s.Source.Home(group))
+	})
 }
 
 // each maps the parts to sequences, for merging.

@@ -34,7 +34,8 @@ func Merge[T any](sequences []iter.Seq[T], compare func(a, b T) int) iter.Seq[T]
 		}
 		slices.SortFunc(heads, order)
 		for len(heads) > 0 && yield(heads[0].item) {
-			h, ok := heads[0], false
+			var ok bool
+			h := heads[0]
 			if h.item, ok = h.next(); !ok {
 				heads = heads[1:]
 			} else if len(heads) > 1 && order(h, heads[1]) > 0 {

@@ -142,7 +142,7 @@ func (e *Encoder) Text(name string, s []byte) {
 }
 
 func appendString[T text](e *Encoder, s T) {
-	valid := true
+	var valid bool
 	if e.format == JSON {
 		e.Buffer, valid = AppendJSON(e.Buffer, s)
 	} else {

@@ -24,25 +24,23 @@ type Batch struct {
 	// Overlapped says that an earlier segment has already passed the batch, so
 	// it is not applied.
 	Overlapped bool
-	// continued marks each part of a batch but the first.
-	continued bool
+	// HasGaps says that compaction has removed some of its records.
+	HasGaps bool
 
 	// count, first and last are of all its records, for finding gaps.
 	count       int32
 	first, last int64
 	// rawSize is the size of all its records before compression.
 	rawSize int32
+	// shared is the stored bytes that the records of this part account for.
+	shared int32
 	// end is where its selected records end among the chunk's.
 	end int32
 }
 
 // Share returns the stored bytes of the batch that a record accounts for.
-// A batch in several parts is put down to the records of the first.
 func (b *Batch) Share(r *Record) float64 {
-	if b.continued {
-		return 0
-	}
-	return float64(b.Size) * float64(r.rawSize) / float64(b.rawSize)
+	return float64(b.shared) * float64(r.rawSize) / float64(b.rawSize)
 }
 
 // Record is a selected record.
@@ -55,9 +53,6 @@ type Record struct {
 
 	rawSize int32
 }
-
-// Size returns the record's size before compression.
-func (r *Record) Size() int { return int(r.rawSize) }
 
 // entry is a record in a chunk. It has no pointers, for the collector to follow.
 type entry struct {
@@ -93,7 +88,8 @@ func (c *collector) Size() int {
 func (c *collector) Batch(b *recordbatch.Batch, _ bool) bool {
 	c.batches = append(c.batches, Batch{
 		Position: b.Position, BaseLogOffset: b.BaseOffset, LastLogOffset: b.LastOffset, ProducerID: b.ProducerID, Newest: -1, MaxTimestamp: b.MaxTimestamp,
-		Size: int32(b.Size), LeaderEpoch: b.LeaderEpoch, ProducerEpoch: b.ProducerEpoch, Control: b.Control, end: int32(len(c.entries)),
+		Size: int32(b.Size), LeaderEpoch: b.LeaderEpoch, ProducerEpoch: b.ProducerEpoch, Control: b.Control,
+		HasGaps: b.Count >= 0 && int64(b.Count) <= b.LastOffset-b.BaseOffset, end: int32(len(c.entries)),
 	})
 	return true
 }
@@ -133,11 +129,6 @@ func cut(data []byte, size int32) (field, rest []byte) {
 		return []byte{}, nil
 	}
 	return data[:size], data[size:]
-}
-
-// HasGaps reports whether compaction has removed some of the batch's records.
-func (b *Batch) HasGaps() bool {
-	return !b.continued && int64(b.count) <= b.LastLogOffset-b.BaseLogOffset
 }
 
 // Empty reports whether compaction has removed all of the batch's records.

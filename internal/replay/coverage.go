@@ -5,8 +5,6 @@ import (
 
 	"github.com/offsetdig/offsetdig/groupmeta"
 	"github.com/offsetdig/offsetdig/internal/filter"
-	"github.com/offsetdig/offsetdig/internal/finding"
-	"github.com/offsetdig/offsetdig/internal/logdir"
 )
 
 // Coverage is which part of a log's past is still there.
@@ -29,12 +27,6 @@ type Coverage struct {
 	checkpoint, active mark
 	// nextMark is the lowest log offset at which a mark needs attention.
 	nextMark int64
-
-	// entering is a segment whose first record is still to come, and skipped the
-	// finding for a gap just before one, unless gaps elsewhere explain it.
-	entering, previous *logdir.Segment
-	skipped            finding.Finding
-	innerGapEnd        int64
 }
 
 // mark finds the time from which nothing before a log offset is needed.
@@ -65,16 +57,19 @@ func (c *Coverage) InCleanedRange(logOffset int64) bool {
 	return c.Compacted() && (logOffset < c.checkpoint.logOffset || c.GapEnd > c.checkpoint.logOffset && logOffset < c.active.logOffset)
 }
 
+// MayBeDeleted reports whether a commit came from an older copy, and the copy
+// that continues it has a gap in which its tombstone may have been.
+func (c *Coverage) MayBeDeleted(logOffset int64) bool {
+	return logOffset < c.leg.from && c.GapEnd > c.leg.from && c.leg.segments == nil
+}
+
 func (c *Coverage) beginLeg(l leg) {
 	c.leg, c.expected, c.nextMark = l, l.from, 0
 	c.checkpoint, c.active = mark{logOffset: l.replica.CleanerPoint().Or(0)}, mark{logOffset: math.MaxInt64}
 	if n := len(l.replica.Segments); n > 0 {
 		c.active.logOffset = l.replica.Segments[n-1].BaseOffset
 	}
-	c.entering, c.previous, c.skipped, c.innerGapEnd = nil, nil, finding.Finding{}, 0
 }
-
-func (c *Coverage) beginSegment(segment *logdir.Segment) { c.entering = segment }
 
 // excuseGap keeps the records lost to damage from passing for compaction.
 func (c *Coverage) excuseGap() { c.expected = -1 }
@@ -82,18 +77,13 @@ func (c *Coverage) excuseGap() { c.expected = -1 }
 // pass takes account of a batch that is about to be applied.
 func (c *Coverage) pass(b *Batch, state *groupmeta.State) {
 	if b.count == 0 {
-		c.innerGapEnd = b.LastLogOffset + 1 // Only the cleaner leaves empty batches.
 		return
 	}
 	if b.first > c.expected && c.expected >= 0 {
-		c.gapBetweenBatches(b.first)
+		c.gap(b.first)
 	}
 	if b.last-b.first >= int64(b.count) {
 		c.gap(b.last)
-		c.innerGapEnd = b.last
-	}
-	if c.entering != nil {
-		c.previous, c.entering = c.entering, nil
 	}
 	if c.Oldest < 0 {
 		c.Oldest = b.Newest
@@ -109,17 +99,6 @@ func (c *Coverage) gap(end int64) {
 		c.Erased = filter.Span{Since: c.Newest, Until: math.MaxInt64 - 1}
 	}
 	c.GapEnd = max(c.GapEnd, end)
-}
-
-func (c *Coverage) gapBetweenBatches(end int64) {
-	c.gap(end)
-	if c.entering == nil || c.previous == nil || c.entering.BaseOffset != end {
-		c.innerGapEnd = end
-	} else if c.expected >= c.checkpoint.logOffset && c.skipped.Message == "" {
-		c.skipped = finding.New(finding.Error, finding.MissingRecords,
-			"log offsets %d to %d, between it and the next segment, are missing, and nothing shows that the cleaner has been there", c.expected, end-1).
-			In(c.previous.Path).Of(c.leg.replica.LogPartition).From(c.expected).Fix("a segment is missing or cut short; copy the directory again")
-	}
 }
 
 // pass returns the lowest next log offset at which the mark must see another batch.
@@ -146,8 +125,7 @@ func (m *mark) pass(b *Batch, newest int64, state *groupmeta.State) int64 {
 	return math.MaxInt64
 }
 
-// endLeg returns a finding if a whole segment seems to be missing.
-func (c *Coverage) endLeg(reached int64) (finding.Finding, bool) {
+func (c *Coverage) endLeg(reached int64) {
 	if end := min(max(reached, c.active.logOffset), c.leg.before); c.expected >= 0 && end > c.expected && end != math.MaxInt64 {
 		c.gap(end)
 	}
@@ -160,6 +138,4 @@ func (c *Coverage) endLeg(reached int64) (finding.Finding, bool) {
 	case c.GapEnd <= max(c.checkpoint.logOffset, c.active.logOffset) || c.leg.before == math.MaxInt64:
 		c.Erased.Until = c.Newest
 	}
-	replica := c.leg.replica
-	return c.skipped, c.skipped.Message != "" && c.innerGapEnd <= c.checkpoint.logOffset && replica.Unnamed+len(replica.Orphans) == 0
 }

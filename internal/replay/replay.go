@@ -28,7 +28,7 @@ type Replay struct {
 	Record  Record
 	Coverage
 	// StaleBelow is a log offset that damage follows: what was committed below it
-	// may have been replaced by a record that was lost.
+	// may have been replaced by a record that was lost. It is 0 only without damage.
 	StaleBelow int64
 
 	// OnRecord, if set, runs before each selected record is applied, and also
@@ -56,6 +56,10 @@ type Replay struct {
 	overlapNoted        bool
 	// midBatch says that the current batch goes on in the next chunk.
 	midBatch bool
+	// unshared is the bytes of that batch that its parts so far have not taken.
+	unshared int32
+	// late holds the producers whose marker came too late to apply.
+	late map[int64]bool
 }
 
 // outcome is how a run ended.
@@ -72,12 +76,14 @@ const (
 type leg struct {
 	replica      *logdir.Replica
 	from, before int64
+	// segments, if set, are the only ones to read.
+	segments []*logdir.Segment
 }
 
-func whole(replica *logdir.Replica) []leg { return []leg{{replica, 0, math.MaxInt64}} }
+func whole(replica *logdir.Replica) []leg { return []leg{{replica: replica, before: math.MaxInt64}} }
 
 func newReplay(s *source.Source, until int64) *Replay {
-	return &Replay{source: s, report: s.Report, until: until, Coverage: newCoverage()}
+	return &Replay{source: s, report: s.Report, until: until, Coverage: newCoverage(), late: map[int64]bool{}}
 }
 
 // LogPartition returns the partition's number, or logdir.UnknownPartition.
@@ -100,8 +106,8 @@ func (r *Replay) runLeg(l leg) {
 		r.reportMissingSegments()
 	}
 	options := r.source.ScanOptions()
-	options.From, options.Streams = l.from, r.streams
-	r.Coverage.beginLeg(l)
+	options.From, options.Segments, options.Streams = l.from, l.segments, r.streams
+	r.beginLeg(l)
 	f := r.source.Filter
 	newCollector := func() *collector {
 		if r.keep == nil && (f.ByGroup() || f.ByTopic()) {
@@ -113,16 +119,14 @@ func (r *Replay) runLeg(l leg) {
 		if chunk.Relisted && r.restartable {
 			r.outcome = filesChanged
 		}
-		if r.outcome != finished || !r.applyChunk(chunk, l.before) {
+		if r.outcome != finished || !r.applyChunk(chunk, l.before) || r.reached >= l.before && !r.midBatch {
 			break
 		}
 		for _, f := range chunk.Findings {
 			r.say(f)
 		}
 	}
-	if f, missing := r.Coverage.endLeg(r.reached); missing && r.outcome == finished {
-		r.say(f)
-	}
+	r.endLeg(r.reached)
 }
 
 // say reports a finding, or gives up on a damaged copy that another can replace.
@@ -131,9 +135,13 @@ func (r *Replay) say(f finding.Finding) {
 		return
 	}
 	if f.Severity == finding.Error {
-		r.StaleBelow = max(r.StaleBelow, r.reached, r.Record.LogOffset)
+		below := max(r.reached, r.Record.LogOffset, 1)
+		if f.Code == finding.MissingRecords && f.FirstLogOffset.Set {
+			below = max(f.FirstLogOffset.Value, 1)
+		}
+		r.StaleBelow = max(r.StaleBelow, below)
 		if f.Code != finding.UndecodableRecord || f.FirstLogOffset.Value != r.Record.LogOffset {
-			r.Coverage.excuseGap()
+			r.excuseGap()
 		}
 		if r.replaceable {
 			r.outcome, f.Severity, f.Remedy = damaged, finding.Warning, "another copy that is as far on is read instead"
@@ -150,7 +158,6 @@ func (r *Replay) applyChunk(chunk *scan.Chunk[*collector], before int64) bool {
 	}
 	if chunk.Segment != r.Segment && len(c.batches) > 0 {
 		r.Segment, r.overlapEnd, r.overlapNoted = chunk.Segment, r.reached, false
-		r.Coverage.beginSegment(chunk.Segment)
 	}
 	data, start := c.bytes, int32(0)
 	for i := range c.batches {
@@ -161,10 +168,15 @@ func (r *Replay) applyChunk(chunk *scan.Chunk[*collector], before int64) bool {
 		if b.LastLogOffset < r.overlapEnd {
 			r.judgeOverlap(b)
 		}
-		b.continued = i == 0 && r.midBatch
-		r.midBatch = chunk.MidBatch && i == len(c.batches)-1
+		if !r.midBatch {
+			r.unshared = b.Size
+		}
+		if r.midBatch, b.shared = chunk.MidBatch && i == len(c.batches)-1, r.unshared; r.midBatch {
+			b.shared = min(b.rawSize, r.unshared)
+			r.unshared -= b.shared
+		}
 		if r.Batch = b; !b.Overlapped {
-			r.Coverage.pass(b, &r.State)
+			r.pass(b, &r.State)
 		}
 		for _, e := range c.entries[start:b.end] {
 			record := &r.Record
@@ -191,7 +203,7 @@ func (r *Replay) applyRecord(b *Batch) {
 	if r.OnRecord != nil {
 		r.OnRecord()
 	}
-	if b.Overlapped || record.Time > r.until || r.keep != nil {
+	if b.Overlapped || r.keep != nil || r.until != Now && r.comesTooLate(b) {
 		return
 	}
 	var err error
@@ -209,60 +221,15 @@ func (r *Replay) applyRecord(b *Batch) {
 	}
 }
 
-// judgeOverlap decides about a batch below the log offset that earlier segments
-// reached. A broker skips it as a repeat. But one newer than all before it is no
-// repeat: then an earlier base offset was damaged, and skipping would lose commits.
-func (r *Replay) judgeOverlap(b *Batch) {
-	where := func(f finding.Finding) finding.Finding {
-		return f.In(r.Segment.Path).Of(r.LogPartition()).At(b.Position).From(b.BaseLogOffset)
+// comesTooLate judges by the record's time. After a marker that is too late, so
+// is all that its producer writes: if the clock was set back, a later commit
+// marker would otherwise take in the records that this one aborted.
+func (r *Replay) comesTooLate(b *Batch) bool {
+	tooLate := r.Record.Time > r.until || b.ProducerID != groupmeta.NoProducer && r.late[b.ProducerID]
+	if tooLate && b.Control {
+		r.late[b.ProducerID] = true
 	}
-	if b.Overlapped = b.Newest <= r.Newest || r.Segment.Leftover; !b.Overlapped {
-		r.say(where(finding.New(finding.Error, finding.BadLogOffset,
-			"the batch at byte %d has log offset %d and is newer than the segment before, which claims to reach %d; both are replayed",
-			b.Position, b.BaseLogOffset, r.overlapEnd)).Fix("a base offset is damaged, or these files are of different logs; compare with another replica"))
-		r.overlapEnd = 0
-	} else if !r.overlapNoted {
-		r.overlapNoted = true
-		r.say(where(finding.New(finding.Warning, finding.OverlappingSegments,
-			"it starts at log offset %d, but earlier segments reach %d; its batches below that are skipped, as by a broker", b.BaseLogOffset, r.overlapEnd)).
-			Fix("the files were probably copied at different times; copy the directory again in one go"))
-	}
-}
-
-// reportMissingSegments says what a replay of the replica lacks from the start.
-func (r *Replay) reportMissingSegments() {
-	replica := r.Replica
-	replica.ReportLeftOut(func(f finding.Finding) {
-		if r.say(f); f.Severity == finding.Error {
-			r.StaleBelow = math.MaxInt64
-		}
-	})
-	if len(replica.Segments) == 0 {
-		return
-	}
-	const lacking = "a segment lacks the offset of every partition that was idle while it was written"
-	first, epochs := replica.Segments[0], replica.Epochs()
-	var f finding.Finding
-	switch {
-	case replica.Unnamed > 0:
-		f = finding.New(finding.Error, finding.MissingRecords, "only %d of its %d segments were named, and %s",
-			len(replica.Segments), len(replica.Segments)+replica.Unnamed, lacking).In(replica.Dir).Fix("name the directory instead")
-		if !replica.Segments[len(replica.Segments)-1].Active {
-			r.StaleBelow = math.MaxInt64
-		}
-	case first.BaseOffset == 0 || len(replica.Orphans) > 0:
-		return
-	case len(epochs) > 0 && epochs[0].FirstOffset >= first.BaseOffset:
-		f = finding.New(finding.Note, finding.MissingRecords, "the log starts at log offset %d: its broker has deleted the older segments", first.BaseOffset).In(replica.Dir).
-			Fix("make sure that the topic's cleanup.policy is compact alone")
-	default:
-		f = finding.New(finding.Error, finding.MissingRecords, "it starts at log offset %d, so older segments may be missing, and %s", first.BaseOffset, lacking).
-			In(first.Path).Fix("copy the partition's whole directory")
-	}
-	if r.partOfLogWillDo {
-		f.Severity = finding.Note
-	}
-	r.say(f.Of(replica.LogPartition))
+	return tooLate
 }
 
 // Forget frees the state of a finished replay, and keeps its coverage.

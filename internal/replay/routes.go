@@ -1,14 +1,11 @@
 package replay
 
 import (
-	"math"
 	"slices"
 
-	"github.com/offsetdig/offsetdig/internal/filter"
 	"github.com/offsetdig/offsetdig/internal/finding"
 	"github.com/offsetdig/offsetdig/internal/logdir"
 	"github.com/offsetdig/offsetdig/internal/source"
-	"github.com/offsetdig/offsetdig/internal/words"
 	"github.com/offsetdig/offsetdig/recordbatch"
 )
 
@@ -26,7 +23,7 @@ func Present(s *source.Source, p *logdir.Partition, watch Watcher) *Replay {
 	ranked := p.Ranked()
 	reportCopies(s, ranked)
 	for i := 0; ; i++ {
-		replaceable := i+1 < len(ranked) && !ranked[i+1].Retired && ranked[i+1].Advance() == ranked[0].Advance()
+		replaceable := i+1 < len(ranked) && !ranked[i+1].Retired && ranked[i+1].EndsAs(ranked[0])
 		if r := settle(s, whole(ranked[i]), Now, replaceable, watch); r.outcome != damaged {
 			return r
 		}
@@ -47,7 +44,7 @@ func Copy(s *source.Source, replica *logdir.Replica, watch Watcher) *Replay {
 func Past(s *source.Source, p *logdir.Partition, until int64, watch Watcher) *Replay {
 	route := pastRoute(s, p)
 	r := settle(s, route, until, false, watch)
-	if last := route[len(route)-1]; len(route) > 1 && r.GapEnd > last.from && until >= r.Erased.Since {
+	if last := route[len(route)-1]; last.replica != route[0].replica && r.GapEnd > last.from && until >= r.Erased.Since {
 		// The advanced copy was compacted past the join, so the tombstones for what
 		// the older one holds may be gone. Alone, it is at least right from some time on.
 		r = settle(s, whole(last.replica), until, false, watch)
@@ -111,67 +108,6 @@ func (r *Replay) account(route []leg) {
 	}
 }
 
-// pastRoute starts with the copy whose last gap is lowest, and goes on with the
-// most advanced one.
-func pastRoute(s *source.Source, p *logdir.Partition) []leg {
-	ranked := p.Ranked()
-	reportCopies(s, ranked)
-	best := ranked[0]
-	if len(ranked) == 1 {
-		return whole(best)
-	}
-	gapEnd := func(replica *logdir.Replica) int64 {
-		r := Survey(s, replica, keepNone, nil)
-		return max(r.GapEnd, r.StaleBelow)
-	}
-	route, lowest := whole(best), gapEnd(best)
-	for _, other := range ranked[1:] {
-		if lowest == 0 || other.Retired || other.TopicID() != best.TopicID() {
-			continue
-		}
-		join, end := other.AgreesUntil(best), gapEnd(other)
-		switch {
-		case end > lowest || end >= join || end == lowest && route[0].before >= join:
-		case other.Advance() == best.Advance():
-			route, lowest = whole(other), end
-		default:
-			route, lowest = []leg{{other, 0, join}, {best, join, math.MaxInt64}}, end
-		}
-	}
-	return route
-}
-
-// reportCopies says which copies are passed over.
-func reportCopies(s *source.Source, ranked []*logdir.Replica) {
-	best := ranked[0]
-	for _, other := range ranked[1:] {
-		if f, differs := CompareCopies(best, other); differs {
-			s.Report(f)
-		}
-	}
-}
-
-// CompareCopies describes a copy that is not as far on as the best one.
-func CompareCopies(best, other *logdir.Replica) (f finding.Finding, differs bool) {
-	ahead, behind := best.Advance(), other.Advance()
-	switch id, otherID := best.TopicID(), other.TopicID(); {
-	case other.Retired:
-		f = finding.New(finding.Note, finding.LeftoverFiles, "no broker serves it, so %s is read instead", best.Dir)
-	case id != otherID && !id.IsZero() && !otherID.IsZero():
-		f = finding.New(finding.Error, finding.ReplicaDiverged, "its topic id is %s and that of %s is %s, so they are not copies of one log", otherID, best.Dir, id).
-			Fix("read each alone, or compare them with offsetdig diff")
-	case behind.NextOffset < ahead.NextOffset && other.Tail().Damaged:
-		f = finding.New(finding.Warning, finding.ReplicaBehind, "its end is damaged, so it may have been further on than %s, which is read instead", best.Dir).
-			Fix("offsetdig check shows the damage")
-	case behind.NextOffset != ahead.NextOffset:
-		f = finding.New(finding.Note, finding.ReplicaBehind, "this copy ends at log offset %d in leader epoch %d, behind %s at %d in epoch %d",
-			behind.NextOffset, behind.LeaderEpoch, best.Dir, ahead.NextOffset, ahead.LeaderEpoch)
-	default:
-		return f, false
-	}
-	return f.In(other.Dir).Of(other.LogPartition), true
-}
-
 // All replays every partition that the source selects.
 func All(s *source.Source, one func(*logdir.Partition) *Replay) (replays []*Replay) {
 	s.Rounds(func(partitions []*logdir.Partition) bool {
@@ -190,21 +126,4 @@ func ExpectAll(s *source.Source, partitions []*logdir.Partition) {
 	for _, p := range partitions {
 		s.Expect(p.Ranked()[0].Size())
 	}
-}
-
-// ReportErased says so if compaction may have removed records that an answer
-// about a span of time needs. It passes over partitions that no named group is in.
-func ReportErased(s *source.Source, replays []*Replay, span filter.Span) {
-	for _, r := range replays {
-		if r.Lacks(span) && r.matters() {
-			s.Report(finding.New(finding.Error, finding.HistoryCompacted, "compaction has removed records of %s that this answer may need; it is reliable from %s on",
-				r.Replica.Name(), words.Time(r.CompleteSince())).Of(r.LogPartition()).Fix("a less compacted replica, or offsetdig dump --leftovers, may still have them"))
-		}
-	}
-}
-
-func (r *Replay) matters() bool {
-	f := r.source.Filter
-	return len(f.Groups) == 0 || len(f.GroupPatterns) > 0 || r.LogPartition() == logdir.UnknownPartition ||
-		slices.ContainsFunc(f.Groups, func(group string) bool { return r.source.Home(group) == r.LogPartition() })
 }

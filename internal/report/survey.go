@@ -78,7 +78,7 @@ func takeSurvey(s *source.Source, o *Options) *survey {
 	sv := &survey{Options: o, clock: clock{o.Zone}, source: s, timeline: history.New(s, o.events(kinds)), tallies: map[groupKey]*tally{}}
 	sv.states = replay.All(s, sv.read)
 	replay.ReportErased(s, sv.pasts, o.Span)
-	replay.ExplainNotFound(s, sv.pasts)
+	replay.ExplainNotFound(s, s.Filter.Groups, sv.pasts)
 	slices.SortStableFunc(sv.partitionLoads, compareLoads)
 	return sv
 }

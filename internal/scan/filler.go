@@ -40,6 +40,9 @@ func (f *filler[S]) add(batch *recordbatch.Batch, salvaged bool, flush func() bo
 	if f.from > 0 && batch.LastOffset < f.from {
 		return nil
 	}
+	if !salvaged && batch.Count >= 0 {
+		f.chunk.stretch.pass(batch.BaseOffset, batch.LastOffset, batch.Count)
+	}
 	if !sink.Batch(batch, salvaged) {
 		f.clock = batch.MaxTimestamp
 		return nil
@@ -52,17 +55,21 @@ func (f *filler[S]) add(batch *recordbatch.Batch, salvaged bool, flush func() bo
 		if f.from > 0 && record.Offset < f.from {
 			continue
 		}
+		if !salvaged && batch.Count < 0 { // A wrapper's header does not say what it holds.
+			f.chunk.stretch.pass(record.Offset, record.Offset, 1)
+		}
 		if record.Timestamp >= 0 {
 			f.clock = record.Timestamp
 		} else {
 			f.placeInTime(record)
 		}
-		if unflushed += len(record.Raw); unflushed > maxJobBatch && flush != nil {
+		if unflushed > maxJobBatch && flush != nil {
 			if f.chunk.MidBatch, unflushed = true, 0; !flush() {
 				break
 			}
 			sink.Batch(batch, salvaged)
 		}
+		unflushed += len(record.Raw)
 		sink.Record(batch, record, f.clock)
 	}
 	return nil

@@ -39,7 +39,7 @@ func (s *scanner[S]) relist(changed *logdir.Segment, cause error) cursor {
 	}
 	s.signal(func(c *Chunk[S]) { c.Relisted = true }, finding.New(finding.Warning, finding.LogChanged,
 		"the broker compacted or cut it during the read, which goes on at log offset %d", s.from).In(changed.Path).Of(s.replica.LogPartition))
-	s.files.segments = s.replica.Segments
+	s.files.segments, s.continuity.off = s.replica.Segments, true
 	return s.firstWanted()
 }
 
@@ -48,37 +48,14 @@ func (s *scanner[S]) atEnd() bool {
 	if len(s.files.segments) == 0 {
 		return false
 	}
-	if !s.options.Follow {
-		s.checkHighWatermark()
-		return false
+	if f, missing := s.continuity.missing(s.files.segments[len(s.files.segments)-1]); missing {
+		s.say(f)
 	}
-	if s.signal(func(c *Chunk[S]) { c.CaughtUp = true }); s.stopped {
-		return false
+	if s.options.Follow {
+		return s.poll()
 	}
-	last, at := s.last, s.lastEnd
-	if err := s.replica.Relist(); err != nil || len(s.replica.Segments) == 0 {
-		s.say(finding.New(finding.Error, finding.LogChanged, "it has gone, and is no longer followed").In(s.replica.Dir).
-			Fix("follow the partition where it has moved to"))
-		return false
-	}
-	s.from = max(s.from, s.reached)
-	at.segment = slices.IndexFunc(s.replica.Segments, func(segment *logdir.Segment) bool {
-		return last != nil && segment.SameAs(last.File) && segment.BaseOffset == last.BaseOffset && segment.Size >= at.position
-	})
-	if at.segment < 0 {
-		if end := s.replica.Tail().NextOffset; end < s.from {
-			s.say(finding.New(finding.Warning, finding.LogChanged, "the broker cut the log back, so log offsets %d to %d, shown above, never took effect",
-				end, s.from-1).In(s.replica.Dir))
-			s.from, s.reached = end, end
-		} else if last != nil && s.replica.CleanerPoint().Or(0) > s.from {
-			s.say(finding.New(finding.Warning, finding.LogChanged, "the cleaner passed log offset %d before it was read, so commits may be missing", s.from).In(s.replica.Dir))
-		}
-	}
-	if s.files.segments = s.replica.Segments; at.segment < 0 {
-		at, s.last = s.firstWanted(), nil
-	}
-	s.restartAt(at)
-	return true
+	s.checkHighWatermark()
+	return false
 }
 
 // checkHighWatermark notices a log that was cut exactly between two batches, or
@@ -86,7 +63,7 @@ func (s *scanner[S]) atEnd() bool {
 func (s *scanner[S]) checkHighWatermark() {
 	last := s.files.segments[len(s.files.segments)-1]
 	end, watermark := max(s.reached, s.from, last.BaseOffset), s.replica.HighWatermark()
-	if s.tailReported || !last.Active || watermark.Or(0) <= end {
+	if s.tailReported || s.options.Segments != nil || !last.Active || watermark.Or(0) <= end {
 		return
 	}
 	s.say(finding.New(finding.Error, finding.MissingRecords, "the log ends at log offset %d, but its broker had acknowledged records up to %d", end, watermark.Value).

@@ -42,7 +42,8 @@ func (j *job[S]) work() {
 		}
 		batch.Position = j.end.position
 		if damage := j.add(batch, false, nil); damage != nil {
-			if damage.Kind == recordbatch.TooLarge { // For a worker; none of its records has been seen.
+			if damage.Kind == recordbatch.TooLarge { // For a worker. The sink has begun it, so all is done again.
+				j.end = j.start
 				return
 			}
 			j.chunk.Findings = append(j.chunk.Findings, describeDamage(j.chunk.Segment, damage))

@@ -48,6 +48,8 @@ type Chunk[S Sink] struct {
 	// CaughtUp says that a scan that follows the log has reached its end. Pulling
 	// the next chunk looks for more.
 	CaughtUp bool
+
+	stretch stretch
 }
 
 // Options tunes a scan.
@@ -56,6 +58,8 @@ type Options struct {
 	Workers int
 	// Streams is how many scans are open side by side, and so share the memory.
 	Streams int
+	// Segments, if set, are read in place of all the replica's.
+	Segments []*logdir.Segment
 	// From is the first log offset wanted.
 	From int64
 	// Salvage passes on what still parses inside damaged batches.
@@ -72,7 +76,10 @@ type Options struct {
 func Chunks[S Sink](replica *logdir.Replica, options Options, newSink func() S) iter.Seq[*Chunk[S]] {
 	return func(yield func(*Chunk[S]) bool) {
 		s := &scanner[S]{replica: replica, options: options, newSink: newSink, yield: yield, from: options.From, clock: -1, expansion: firstExpansion}
-		s.files.segments = replica.Segments
+		s.continuity = continuity{replica: replica, next: -1, off: options.Segments != nil || options.From > 0}
+		if s.files.segments = options.Segments; options.Segments == nil {
+			s.files.segments = replica.Segments
+		}
 		s.reader.MaxBatchBytes = replica.MaxBatchBytes()
 		s.run()
 		s.queue.Discard()
@@ -115,6 +122,8 @@ type scanner[S Sink] struct {
 	// tailReported says that a finding already explains why the log ends early.
 	tailReported bool
 	relistings   int
+	continuity   continuity
+	watch        tailWatch
 
 	// own and reader are the sequential path. reading is the segment that reader is on.
 	own     filler[S]
@@ -176,6 +185,10 @@ func (s *scanner[S]) accept(job *job[S]) bool {
 func (s *scanner[S]) deliver(chunk *Chunk[S], end cursor) {
 	if s.options.Advance != nil {
 		s.options.Advance(end.position - s.done.position)
+	}
+	s.continuity.pass(chunk.Segment, chunk.stretch, len(chunk.Findings) > 0)
+	if s.options.Follow {
+		s.watch = tailWatch{s.bytesBefore(end), s.replica.HighWatermark().Or(chunk.Segment.BaseOffset)}
 	}
 	s.done, s.last, s.lastEnd = end, chunk.Segment, end
 	if end.nextOffset >= 0 {

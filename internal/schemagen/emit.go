@@ -27,7 +27,7 @@ type emitter struct {
 	table []*definition
 }
 
-func (e *emitter) line(format string, args ...any) { fmt.Fprintf(e, format+"\n", args...) }
+func (e *emitter) line(format string, args ...any) { fmt.Fprintf(&e.Buffer, format+"\n", args...) }
 
 func generate(schema string) ([]byte, error) {
 	table, err := parseTable(schema)

@@ -22,7 +22,7 @@ func TestGeneratedCodeIsCurrent(t *testing.T) {
 }
 
 func TestMistakesInTheTableNameTheirLine(t *testing.T) {
-	for _, table := range []string{"struct A\n  b int32 sinse=1", "\nrecord 3 A keys=group", "\nstruct"} {
+	for _, table := range []string{"struct A\n  b int32 from=1", "\nrecord 3 A keys=group", "\nstruct"} {
 		if _, err := generate(table); err == nil || !strings.Contains(err.Error(), "line 2") {
 			t.Errorf("%q: got %v", table, err)
 		}

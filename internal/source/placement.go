@@ -144,11 +144,15 @@ func (p *placement) report(report finding.Reporter) {
 		}
 	}
 	slices.SortFunc(misplaced, func(a, b sighting) int { return cmp.Or(cmp.Compare(a.group, b.group), a.logPartition-b.logPartition) })
-	earlier := ""
-	for count := 1; len(misplaced) > 0 && earlier == "" && count < p.least+maxCount; count++ {
+	var earlierCounts []int
+	for count := 1; len(misplaced) > 0 && count < p.count; count++ {
 		if !slices.ContainsFunc(misplaced, func(s sighting) bool { return !s.fits(count) }) {
-			earlier = fmt.Sprintf("; a count of %d fits where it lies, so the topic was probably resized", count)
+			earlierCounts = append(earlierCounts, count)
 		}
+	}
+	earlier := "; the topic was probably resized"
+	if len(earlierCounts) == 1 {
+		earlier += fmt.Sprintf(", since a count of %d fits where it lies", earlierCounts[0])
 	}
 	for _, s := range misplaced {
 		home, twice := partitioner.LogPartition(s.group, p.count), ""

@@ -5,13 +5,11 @@ package source
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/offsetdig/offsetdig/internal/filter"
 	"github.com/offsetdig/offsetdig/internal/finding"
 	"github.com/offsetdig/offsetdig/internal/logdir"
 	"github.com/offsetdig/offsetdig/internal/scan"
-	"github.com/offsetdig/offsetdig/internal/words"
 	"github.com/offsetdig/offsetdig/partitioner"
 )
 
@@ -133,81 +131,37 @@ func (s *Source) Saw(group string, replica *logdir.Replica) { s.placement.add(gr
 // Found reports whether any record of a named group has been met.
 func (s *Source) Found(group string) bool { return s.found[group] }
 
-// Read notes a replica that was read, and the time of its newest record.
-func (s *Source) Read(replica *logdir.Replica, newest int64) {
-	if !slices.Contains(s.read, replica) {
-		s.read = append(s.read, replica)
-	}
-	s.newest = max(s.newest, newest)
-}
-
-// Replicas returns those that were read.
-func (s *Source) Replicas() []*logdir.Replica { return s.read }
-
-// Newest returns the time of the newest record read, or -1.
-func (s *Source) Newest() int64 { return s.newest }
-
-// Brokers names the brokers whose replicas were read, or else their directories.
-func (s *Source) Brokers() (names []string) {
-	for _, r := range s.read {
-		name := logdir.DescribePath(r.Dir)
-		if r.Broker.BrokerID != "" {
-			name = "broker " + r.Broker.BrokerID
-		} else if r.LogPartition != logdir.UnknownPartition && len(s.read) > 1 {
-			name = r.Broker.Dir
-		}
-		if !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	return names
-}
-
-// Summary says what was read, since a stale disk gives a confident old answer.
-func (s *Source) Summary() string {
-	if len(s.read) == 0 {
-		return "read no log partition"
-	}
-	numbers := map[int]bool{}
-	for _, r := range s.read {
-		numbers[r.LogPartition] = true
-	}
-	what := fmt.Sprintf("%d of %s", len(numbers), words.Count(s.placement.count, "log partition"))
-	switch {
-	case numbers[logdir.UnknownPartition]:
-		what = "segments of an unknown log partition"
-	case len(numbers) == 1:
-		what = fmt.Sprintf("log partition %d of %d", s.read[0].LogPartition, s.placement.count)
-	}
-	newest := "no record in it has a time"
-	if s.newest >= 0 {
-		newest = "the newest record is from " + words.Time(s.newest)
-	} else if !slices.ContainsFunc(s.read, func(r *logdir.Replica) bool { return r.Tail().NextOffset > 0 }) {
-		newest = "the segments are empty"
-	}
-	return fmt.Sprintf("read %s from %s; %s", what, words.Some(s.Brokers(), strings.Clone), newest)
-}
-
 // HomeWasRead reports whether the partition that a group belongs in was read.
 // If not, it says so: then nothing follows from the group's absence.
 func (s *Source) HomeWasRead(group string) bool {
-	for _, count := range s.placement.possibleCounts() {
-		home := partitioner.LogPartition(group, count)
-		if s.has(home) {
-			continue
-		}
-		f := finding.New(finding.Error, finding.Remark, "group %q belongs in log partition %d of %d, which is not among the inputs", group, home, count).
-			Fix("read a broker that holds %s-%d", logdir.Topic, home)
-		if s.has(logdir.UnknownPartition) {
-			f.Message = fmt.Sprintf("group %q is not in these segments, whose path does not say which log partition they are; it belongs in %d of %d", group, home, count)
-		} else if count != s.placement.count {
-			f.Remedy = "several partition counts fit the data; give the real one with --num-partitions"
-		}
-		s.Report(f.About(group))
-		return false
+	homes := s.PossibleHomes(group)
+	if !slices.ContainsFunc(homes, func(home int) bool { return !s.has(home) }) {
+		return true
 	}
-	return true
+	belongs := fmt.Sprintf("group %q belongs in log partition %d of %d", group, homes[0], s.placement.count)
+	f := finding.New(finding.Error, finding.Remark, "%s, which is not among the inputs", belongs).Fix("read a broker that holds %s-%d", logdir.Topic, homes[0])
+	switch {
+	case len(homes) > 1:
+		f = finding.New(finding.Error, finding.Remark, "group %q may belong in a log partition that is not among the inputs, since several partition counts fit them", group).
+			Fix("give the real one with --num-partitions")
+	case !s.Filter.LogPartition(homes[0]):
+		f = finding.New(finding.Error, finding.Remark, "%s, which --log-partition leaves out", belongs)
+	case s.has(logdir.UnknownPartition):
+		f.Message = belongs + ", and is not in these segments, whose path does not say which log partition they are"
+	}
+	s.Report(f.About(group))
+	return false
+}
+
+// PossibleHomes returns the log partitions that a group belongs in under each
+// count that fits the data, the likeliest first.
+func (s *Source) PossibleHomes(group string) (homes []int) {
+	for _, count := range s.placement.possibleCounts() {
+		if home := partitioner.LogPartition(group, count); !slices.Contains(homes, home) {
+			homes = append(homes, home)
+		}
+	}
+	return homes
 }
 
 // Home returns the log partition that a group belongs in, by the count that fits the data.
@@ -219,19 +173,16 @@ func (s *Source) Count() int { return s.placement.count }
 // ReportPlacement reports the groups that lie in a partition to which they do not hash.
 func (s *Source) ReportPlacement() { s.placement.report(s.Report) }
 
-// CountRemark says which partition count fits, if the given one does not.
-func (s *Source) CountRemark() (string, bool) {
-	p := s.placement
-	return fmt.Sprintf("the groups are not placed as among %s; %d fits (--num-partitions %d saves reading them all)",
-		words.Count(p.given, "log partition"), p.count, p.count), p.count != p.given
-}
-
 // Names reports whether a group was named outright.
 func (s *Source) Names(group string) bool { return slices.Contains(s.Filter.Groups, group) }
 
 // Covers reports whether a group's absence means that it does not exist: its
-// partition is among the inputs, or a broker's checkpoint shows it to be empty.
+// partition is among the inputs, by name or by the groups in it, or a broker's
+// checkpoint shows it to be empty.
 func (s *Source) Covers(group string) bool {
 	home := s.Home(group)
-	return s.has(home) || s.has(logdir.UnknownPartition) || slices.ContainsFunc(s.Inputs.Replicas, func(r *logdir.Replica) bool { return r.Broker.HasEmpty(home) })
+	return s.has(home) || slices.ContainsFunc(s.Inputs.Replicas, func(r *logdir.Replica) bool {
+		first, sampled := r.FirstGroup()
+		return r.Broker.HasEmpty(home) || r.LogPartition == logdir.UnknownPartition && sampled && s.Home(first) == home
+	})
 }

@@ -49,8 +49,8 @@ type Row struct {
 }
 
 type recentCommits struct {
-	// first is the time of the first, and later counts those with a later time.
-	first, later int64
+	// first and last are their times, and later counts those after the first time.
+	first, last, later int64
 	// repeated counts the commits of a key that had an offset; unchanged, of that same offset.
 	repeated, unchanged int64
 }
@@ -63,7 +63,7 @@ func (r *Row) Reclaimable() int64 { return max(int64(math.Round(r.bytes-r.liveBy
 
 // CommitRate returns commits per second, if they span any time.
 func (r *Row) CommitRate() optional.Value[float64] {
-	return optional.If(1000*float64(r.recent.later)/float64(r.Last-r.recent.first), r.recent.later > 0)
+	return optional.If(1000*float64(r.recent.later)/float64(r.recent.last-r.recent.first), r.recent.later > 0)
 }
 
 // UnchangedShare returns the part of the commits that repeated the offset before.
@@ -83,7 +83,7 @@ func (r *Row) merge(other *Row) {
 	r.recent.later += other.recent.later
 	r.recent.repeated, r.recent.unchanged = r.recent.repeated+other.recent.repeated, r.recent.unchanged+other.recent.unchanged
 	if rate > 0 { // Partitions are compacted up to different times, so it is their rates that add up.
-		r.recent.first = r.Last - max(int64(math.Round(1000*float64(r.recent.later)/rate)), 1)
+		r.recent.first, r.recent.last = 0, max(int64(math.Round(1000*float64(r.recent.later)/rate)), 1)
 	}
 }
 

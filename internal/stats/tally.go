@@ -112,6 +112,7 @@ func (t *Tally) Change(c *groupmeta.Change) {
 	live := &t.offsets[c.Slot]
 	if !c.HasPrevious { // The slot may have been another key's.
 		live.row = rowFor(t, c.Group, c.Offset.Topic, true)
+		t.replay.Source().Saw(c.Group, t.replay.Replica)
 	}
 	if t.awaited {
 		t.awaited = false
@@ -139,7 +140,7 @@ func (t *Tally) countCommit(named *Row, c *groupmeta.Change) {
 			row.recent = recentCommits{first: time}
 		}
 		if time > row.recent.first {
-			row.recent.later++
+			row.recent.later, row.recent.last = row.recent.later+1, max(row.recent.last, time)
 		}
 		if c.HasPrevious {
 			if row.recent.repeated++; c.Offset.Offset == c.Previous.Offset {
@@ -180,9 +181,7 @@ func (t *Tally) Finish() (total *Row, named []*Row) {
 			row.recent = recentCommits{}
 		}
 		if row.Records > 0 {
-			if named = append(named, row); t.by == ByGroup {
-				t.replay.Source().Saw(row.Name, t.replay.Replica)
-			}
+			named = append(named, row)
 		}
 	}
 	total = new(Row)
