@@ -247,9 +247,9 @@ func TestAnIdleConsumerCanJump(t *testing.T) {
 	historyOf(t, l, "--only", "jump").has("offset", "5000000")
 }
 
-func TestConsumersThatAssignThemselvesAreNoResets(t *testing.T) {
+func TestProgressOfConsumersThatAssignThemselvesIsNoReset(t *testing.T) {
 	for _, name := range []string{"0.10.2.2-compacted", "2.8.2-preallocated"} { // Nobody reset an offset in these.
-		if got := run(t, "history", recordings+"/"+name+"/logs").stdout; strings.Contains(got, "likely_cause=reset") || strings.Contains(got, "JUMP") {
+		if got := run(t, "history", "--only", "commit,jump", recordings+"/"+name+"/logs").stdout; got == "" || strings.Contains(got, "likely_cause=reset") || strings.Contains(got, "JUMP") {
 			t.Errorf("%s has a reset or a jump", name)
 		}
 	}
