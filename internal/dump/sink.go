@@ -77,6 +77,9 @@ func (k *sink) Batch(b *recordbatch.Batch, salvaged bool) bool {
 }
 
 func (k *sink) Record(b *recordbatch.Batch, record *recordbatch.Record, time int64) {
+	if k.byGroup && !b.Control && k.matcher.IsAnotherGroupsCommit(record.Key) {
+		return
+	}
 	r := &k.row
 	r.record = record
 	if b.Control {
@@ -104,8 +107,7 @@ func (k *sink) Record(b *recordbatch.Batch, record *recordbatch.Record, time int
 		k.encoder.Buffer = k.appendText(k.encoder.Buffer)
 	case k.options.Format == render.Formatter:
 		k.encoder.Buffer = k.appendFormatted(k.encoder.Buffer)
-	case k.options.Format == render.JSON && r.isOrdinaryCommit():
-		k.encoder.Buffer = k.commitJSON.append(k.encoder.Buffer, r)
+	case k.options.Format == render.JSON && k.commitJSON.append(&k.encoder.Buffer, r):
 	default:
 		k.encoder.Begin()
 		r.fields(k.encoder)

@@ -101,6 +101,16 @@ func (m *Matcher) Group(id []byte) bool {
 	return m.matchesPattern(id)
 }
 
+// IsAnotherGroupsCommit looks at no more of a raw key than its type and group.
+// When one group is picked, that is all the work that most records need.
+func (m *Matcher) IsAnotherGroupsCommit(key []byte) bool {
+	if len(key) < 4 || key[0] != 0 || key[1] > 1 {
+		return false
+	}
+	end := 4 + int(key[2])<<8 + int(key[3])
+	return end <= len(key) && !m.Group(key[4:end])
+}
+
 func (m *Matcher) matchesPattern(id []byte) bool {
 	const remembered = 4096
 	verdict, known := m.matched[string(id)]

@@ -1,6 +1,8 @@
 package replay
 
 import (
+	"slices"
+
 	"github.com/offsetdig/offsetdig/groupmeta"
 	"github.com/offsetdig/offsetdig/internal/filter"
 	"github.com/offsetdig/offsetdig/internal/logdir"
@@ -86,11 +88,13 @@ func (c *collector) Size() int {
 }
 
 func (c *collector) Batch(b *recordbatch.Batch, _ bool) bool {
-	c.batches = append(c.batches, Batch{
-		Position: b.Position, BaseLogOffset: b.BaseOffset, LastLogOffset: b.LastOffset, ProducerID: b.ProducerID, Newest: -1, MaxTimestamp: b.MaxTimestamp,
-		Size: int32(b.Size), LeaderEpoch: b.LeaderEpoch, ProducerEpoch: b.ProducerEpoch, Control: b.Control,
-		HasGaps: b.Count >= 0 && int64(b.Count) <= b.LastOffset-b.BaseOffset, end: int32(len(c.entries)),
-	})
+	// Filled in place: building it first and then copying it stalls the processor.
+	c.batches = slices.Grow(c.batches, 1)[:len(c.batches)+1]
+	n := &c.batches[len(c.batches)-1]
+	*n = Batch{Newest: -1}
+	n.Position, n.Size, n.BaseLogOffset, n.LastLogOffset, n.MaxTimestamp = b.Position, int32(b.Size), b.BaseOffset, b.LastOffset, b.MaxTimestamp
+	n.ProducerID, n.ProducerEpoch, n.LeaderEpoch, n.Control = b.ProducerID, b.ProducerEpoch, b.LeaderEpoch, b.Control
+	n.HasGaps, n.end = b.Count >= 0 && int64(b.Count) <= b.LastOffset-b.BaseOffset, int32(len(c.entries))
 	return true
 }
 
@@ -110,7 +114,8 @@ func (c *collector) Record(_ *recordbatch.Batch, r *recordbatch.Record, time int
 
 // selects lets a key through that does not decode, since it may be anyone's.
 func (c *collector) selects(key []byte) bool {
-	return c.key.Decode(key) != nil || c.matcher.Group(c.key.Group) && (!c.key.Type.IsOffsetCommit() || c.matcher.Offset(&c.key))
+	return !c.matcher.IsAnotherGroupsCommit(key) &&
+		(c.key.Decode(key) != nil || c.matcher.Group(c.key.Group) && (!c.key.Type.IsOffsetCommit() || c.matcher.Offset(&c.key)))
 }
 
 func sizeOf(b []byte) int32 {
