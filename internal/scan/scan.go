@@ -12,6 +12,7 @@ package scan
 
 import (
 	"iter"
+	"sync"
 
 	"github.com/offsetdig/offsetdig/internal/finding"
 	"github.com/offsetdig/offsetdig/internal/logdir"
@@ -102,9 +103,10 @@ type scanner[S Sink] struct {
 	yield   func(*Chunk[S]) bool
 	stopped bool
 
-	files   files
-	queue   ordered.Queue[job[S]]
-	planned cursor
+	files    files
+	queue    ordered.Queue[job[S]]
+	planned  cursor
+	planning sync.WaitGroup
 	// blocked says that the last job planned cannot be done by a worker.
 	blocked bool
 	// queuedBytes is the input of the jobs under way, and expansion how many
@@ -173,8 +175,11 @@ func (s *scanner[S]) accept(job *job[S]) bool {
 	}
 	s.expansion = job.chunk.Sink.Size()/int(job.end.position-job.start.position) + 1
 	whole := job.end.position == job.start.position+int64(len(job.data))
-	if whole {
-		s.planAhead() // The workers go on while the chunk is being used.
+	// Reading ahead while the chunk is being used shortens the one part
+	// of a replay that cannot be shared. A follower needs the file itself.
+	if whole && !s.options.Follow {
+		s.planning.Go(s.planAhead)
+		defer s.planning.Wait()
 	}
 	s.tailReported = false
 	s.deliver(&job.chunk, job.end)
