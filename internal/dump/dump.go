@@ -43,6 +43,10 @@ type dumper struct {
 	// showFile says that a text line needs its file, since the log offset is ambiguous.
 	showFile      bool
 	transactional int
+	// sinks pass from one replica to the next: with many small partitions, growing
+	// new buffers for each takes longer than filling them.
+	sinks      []*sink
+	sinksInUse int
 }
 
 // Run prints the records. The error is that of out.
@@ -63,6 +67,7 @@ func Run(s *source.Source, options Options, out io.Writer) (err error) {
 	s.Rounds(func(partitions []*logdir.Partition) bool {
 		replicas := d.begin(partitions)
 		for _, replica := range replicas {
+			d.sinksInUse = 0
 			for chunk := range d.chunks(replica, 1) {
 				if err = d.print(chunk); err != nil {
 					return false
@@ -95,7 +100,16 @@ func (d *dumper) begin(partitions []*logdir.Partition) (replicas []*logdir.Repli
 func (d *dumper) chunks(replica *logdir.Replica, streams int) iter.Seq[*scan.Chunk[*sink]] {
 	options := d.source.ScanOptions()
 	options.Salvage, options.Follow, options.Streams = d.options.Salvage, d.options.Follow, streams
-	return scan.Chunks(replica, options, d.newSink)
+	return scan.Chunks(replica, options, d.nextSink)
+}
+
+func (d *dumper) nextSink() *sink {
+	if d.sinksInUse++; d.sinksInUse > len(d.sinks) {
+		d.sinks = append(d.sinks, d.newSink())
+	}
+	k := d.sinks[d.sinksInUse-1]
+	clear(k.matcher.Seen) // A chunk that was dropped may have left some.
+	return k
 }
 
 func (d *dumper) print(chunk *scan.Chunk[*sink]) error {
