@@ -57,6 +57,10 @@ func (f *inflater) inflate(codec Codec, in []byte, limit int) ([]byte, *DamageEr
 func (f *inflater) room(n int) []byte {
 	if cap(f.out)-len(f.out) < n && cap(f.out) <= f.limit {
 		size := max(2*cap(f.out), len(f.out)+n, 16<<10)
+		// A large buffer takes memory only where it is written, but each one outgrown takes all of its own.
+		if cap(f.out) >= uncheckedRead {
+			size = max(size, min(cap(f.out), f.limit/32+1)*32)
+		}
 		if size >= f.limit {
 			size = f.limit + 1
 		}

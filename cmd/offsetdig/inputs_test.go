@@ -254,6 +254,10 @@ func TestCheckpointsAsEditorsSaveThem(t *testing.T) {
 	write(t, []byte("\ufeff"+strings.ReplaceAll(text, "\n", " \r\n")+"\r\n"), dir, "log-start-offset-checkpoint")
 	startOf().exits(0).has("start_offset resume lost", "24 below_start 23")
 
+	write(t, []byte(strings.ReplaceAll(text, "\n", "\r")), dir, "log-start-offset-checkpoint")
+	write(t, []byte("broker.id = \"7\"\r"), dir, "meta.properties")
+	startOf().exits(0, "from broker 7").has("start_offset", "24")
+
 	write(t, []byte("0\n2\nvisits 0 24\n"), dir, "log-start-offset-checkpoint")
 	startOf().exits(0, "1 entries where it promises 2").has("offset start_offset lag", "1 - -")
 

@@ -104,7 +104,7 @@ func (b *bench) run() (err error) {
 			}
 		}
 	}
-	fmt.Printf("\nTargets: %d met, %d missed.\n", b.met, b.missed)
+	fmt.Printf("\nTargets: %d met, %d missed, %d out of reach for a stated reason.\n", b.met, b.missed, b.explained)
 	return nil
 }
 

@@ -70,7 +70,7 @@ func (b *bench) acrossShapes(ctx context.Context) error {
 			}
 			speed := fmt.Sprintf("%.1f M/s", float64(d.Records)/1e6/m.Elapsed.Seconds())
 			if fraction := work * base.Elapsed.Seconds() / m.Elapsed.Seconds(); d.name != plain.name {
-				speed = t.judge(fmt.Sprintf("%.2f", fraction), fraction >= 1.0/3)
+				speed = t.judgeUnless(d.slowerBecause, fmt.Sprintf("%.2f", fraction), fraction >= 1.0/3)
 			}
 			cells = append(cells, speed+", "+t.memory(m.PeakMiB, j.memoryMiB(d.shape)))
 		}

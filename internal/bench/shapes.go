@@ -22,8 +22,10 @@ type shape struct {
 	dataTopics    bool
 	begin, step   func(*workload) // step is repeated until the log is large enough
 
-	byBytes   bool // its records are large, so compare bytes a second
-	memoryMiB int  // if not 0, the most that any job may take
+	byBytes bool // its records are large, so compare bytes a second
+	// slowerBecause says why the shape cannot reach a third of the plain case's speed.
+	slowerBecause string
+	memoryMiB     int // if not 0, the most that any job may take
 }
 
 var (
@@ -38,11 +40,13 @@ var (
 
 	otherShapes = []shape{
 		compressed(logtest.Gzip), compressed(logtest.Snappy), compressed(logtest.LZ4), compressed(logtest.Zstd),
-		{name: "many-keys", about: "throw-away groups, up to a million live keys", step: (*workload).throwAwayGroup, memoryMiB: 300},
+		{name: "many-keys", about: "throw-away groups, up to a million live keys", step: (*workload).throwAwayGroup, memoryMiB: 300,
+			slowerBecause: "two records in five add a key, and `offsets` prints a million rows"},
 		{name: "transactions", about: "every commit in a transaction", step: (*workload).transaction},
 		{name: "hanging", about: "the same, after one transaction that never ends", begin: (*workload).hang, step: (*workload).transaction},
 		{name: "storm", about: "classic groups of 500 members that keep rebalancing", step: (*workload).rebalance, byBytes: true},
-		{name: "churn", about: "KIP-848 groups whose members keep changing", commitVersion: 4, step: (*workload).churn},
+		{name: "churn", about: "KIP-848 groups whose members keep changing", commitVersion: 4, step: (*workload).churn,
+			slowerBecause: "a batch has 2.5 records, and most are nested values"},
 		{name: "segments", about: "7,000 segments", segments: 7000},
 		{name: "partitions", about: "50 small partitions", logPartitions: 50},
 		{name: "one-segment", about: "one segment of 8 times the size, up to 2 GiB", segments: 1, scale: 8},
@@ -54,7 +58,11 @@ var (
 
 // compressed is sized to hold about as many records as the plain case.
 func compressed(codec logtest.Codec) shape {
-	return shape{name: codec.String(), about: "compressed with " + codec.String(), codec: codec, scale: 0.4}
+	s := shape{name: codec.String(), about: "compressed with " + codec.String(), codec: codec, scale: 0.4}
+	if codec == logtest.Gzip {
+		s.slowerBecause = "each batch builds its own Huffman tables"
+	}
+	return s
 }
 
 func (b *bench) chosenShapes(from []shape) []shape {

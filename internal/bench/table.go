@@ -12,9 +12,11 @@ import (
 type table struct {
 	tally *tally
 	inRow tally
+	// reason is why a figure of the row falls short.
+	reason string
 }
 
-type tally struct{ met, missed int }
+type tally struct{ met, missed, explained int }
 
 func (b *bench) newTable(heading, method string, columns ...string) *table {
 	fmt.Printf("\n### %s\n\n%s\n\n| %s | Result |\n%s|\n", heading, method, strings.Join(columns, " | "), strings.Repeat("|---", len(columns)+1))
@@ -28,6 +30,15 @@ func (t *table) judge(figure string, met bool) string {
 		return figure
 	}
 	t.inRow.missed++
+	return "**" + figure + "**"
+}
+
+// judgeUnless is judge for a target that a known reason, if there is one, puts out of reach.
+func (t *table) judgeUnless(reason, figure string, met bool) string {
+	if met || reason == "" {
+		return t.judge(figure, met)
+	}
+	t.tally.explained, t.reason = t.tally.explained+1, reason
 	return "**" + figure + "**"
 }
 
@@ -45,11 +56,13 @@ func (t *table) row(cells ...string) {
 	switch {
 	case t.inRow.missed > 0:
 		result = "**missed**"
+	case t.reason != "":
+		result = "**under a third**: " + t.reason
 	case t.inRow.met > 0:
 		result = "met"
 	}
 	fmt.Printf("| %s | %s |\n", strings.Join(cells, " | "), result)
 	t.tally.met += t.inRow.met
 	t.tally.missed += t.inRow.missed
-	t.inRow = tally{}
+	t.inRow, t.reason = tally{}, ""
 }

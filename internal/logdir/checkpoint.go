@@ -4,18 +4,21 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"iter"
 	"strconv"
 	"strings"
 
 	"github.com/offsetdig/offsetdig/groupmeta"
 )
 
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
 // lines yields the lines of a text file that are not blank, with their numbers
 // and without what editors add: a byte order mark, carriage returns, padding.
-func lines(data []byte) func(yield func(int, string) bool) {
+func lines(data []byte) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		number := 0
-		for line := range strings.Lines(strings.TrimPrefix(string(data), "\ufeff")) {
+		for line := range strings.Lines(lineEnds.Replace(strings.TrimPrefix(string(data), "\ufeff"))) {
 			number++
 			if line = strings.TrimSpace(line); line != "" && !yield(number, line) {
 				return
@@ -95,7 +98,7 @@ func property(data []byte, key string) string {
 	value := ""
 	for _, line := range lines(data) {
 		if rest, ok := strings.CutPrefix(line, key); ok && strings.IndexAny(rest, "=: \t") == 0 {
-			value = strings.TrimLeft(rest, "=: \t")
+			value = strings.Trim(strings.TrimLeft(rest, "=: \t"), `"'`)
 		}
 	}
 	return value
@@ -107,7 +110,7 @@ type Identity struct{ BrokerID, ClusterID string }
 
 // ParseIdentity reads meta.properties.
 func ParseIdentity(data []byte) (Identity, error) {
-	id := Identity{BrokerID: property(data, "node.id"), ClusterID: strings.Trim(property(data, "cluster.id"), `"'`)}
+	id := Identity{BrokerID: property(data, "node.id"), ClusterID: property(data, "cluster.id")}
 	if id.BrokerID == "" {
 		id.BrokerID = property(data, "broker.id")
 	}

@@ -137,7 +137,9 @@ func (d *discovery) separate(r *Replica) []*Replica {
 	overlap, reached := false, int64(0)
 	for _, segment := range r.Segments {
 		overlap = overlap || segment.BaseOffset < reached
-		reached = max(reached, segment.NextOffset())
+		if segment != r.Segments[len(r.Segments)-1] {
+			reached = max(reached, segment.NextOffset())
+		}
 	}
 	logs := map[string]*Replica{}
 	for _, segment := range r.Segments {

@@ -91,6 +91,9 @@ type verdict struct {
 	file *File
 }
 
+// sampleLimit keeps a mere look at a log from buffering its largest batches.
+const sampleLimit = 4 << 20
+
 // probe reads files until it meets a key of __consumer_offsets, or patience
 // records without one; 0 means no limit.
 func probe(files []*File, maxBatchBytes, patience int) (v verdict) {
@@ -101,7 +104,7 @@ func probe(files []*File, maxBatchBytes, patience int) (v verdict) {
 		if v.file == nil && file.Size > 0 {
 			v.file = file
 		}
-		err := eachBatch(file, 0, maxBatchBytes, func(batch *recordbatch.Batch) bool {
+		err := eachBatch(file, 0, min(maxBatchBytes, sampleLimit), func(batch *recordbatch.Batch) bool {
 			sound = true
 			for record, err := range batch.Records() {
 				if err != nil || batch.Control {

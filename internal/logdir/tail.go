@@ -144,7 +144,7 @@ func (r *Replica) SampleGroups() (groups []string) {
 	}
 	groups = append(groups, r.firstGroup.Value)
 	for _, segment := range slices.Backward(r.Segments) {
-		tail, _ := readTail(segment.File, r.options.MaxBatchBytes) // The scan reports failures.
+		tail, _ := readTail(segment.File, sampleLimit) // The scan reports failures.
 		if !tail.position.Set {
 			if tail.NextOffset >= 0 {
 				break
@@ -153,7 +153,7 @@ func (r *Replica) SampleGroups() (groups []string) {
 		}
 		var key groupmeta.Key
 		last := groups[0]
-		_ = eachBatch(segment.File, tail.position.Value, r.options.MaxBatchBytes, func(batch *recordbatch.Batch) bool {
+		_ = eachBatch(segment.File, tail.position.Value, sampleLimit, func(batch *recordbatch.Batch) bool {
 			for record, err := range batch.Records() {
 				if err == nil && key.Decode(record.Key) == nil && string(key.Group) != last {
 					last = string(key.Group)

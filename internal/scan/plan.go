@@ -15,9 +15,9 @@ const (
 	// compressed input can make fifty times its size.
 	sinkTarget = 1 << 20
 	// firstExpansion is assumed until a job has shown the real one.
-	firstExpansion = 16
+	firstExpansion = 64
 	// maxQueued bounds the bytes expected in the sinks of the jobs under way.
-	maxQueued = 12 << 20
+	maxQueued = 8 << 20
 	// maxSink is where a worker leaves the rest of its job undone.
 	maxSink = 4 * sinkTarget
 	// maxJobBatch is the largest batch that a worker takes, stored or inflated.
