@@ -202,6 +202,7 @@ func TestCutTarGivesWhatItHolds(t *testing.T) {
 	for _, size := range []int{4 * 512, 4*512 + 100, 5*512 + 20} {
 		runWithInput(t, whole[:size], "dump", "-o", "json", "-").exits(1, "standard input: it is cut short").has("offset", "2", "3")
 	}
+	runWithInput(t, whole[:520], "check", "-").exits(2, "it is cut short")
 	packed := compressed(t, whole, gzipWriter)
 	runWithInput(t, packed[:len(packed)-4], "dump", "-o", "json", "-").exits(1).has("offset", "7", "1", "2", "3")
 }
@@ -329,6 +330,8 @@ func TestASegmentSetAsideIsMissing(t *testing.T) {
 	must(t, os.Rename(segmentPath(dir, 3), aside))
 	offsetsOf(t, dir).exits(1, aside).has("offset", "2", "7")
 	offsetsOf(t, dir, aside).exits(0).has("offset", "3", "7")
+	must(t, os.Mkdir(filepath.Join(dir, homeName+".0123456789abcdef0123456789abcdef-delete"), 0o755))
+	run(t, "dump", "-o", "json", "--leftovers", dir).exits(0).has("offset", "7", "1", "2", "3")
 }
 
 func TestAGuessedPartitionCountIsNoFact(t *testing.T) {

@@ -200,3 +200,17 @@ func TestDiffTakesNoDamageForADeletion(t *testing.T) {
 		t.Errorf("undo: %q", got)
 	}
 }
+
+func TestTimeFiltersSkipABatchOnlyWhenItsHeaderSettlesIt(t *testing.T) {
+	early, late := commit(0, 1), commit(0, 2)
+	early.Time, late.Time = logtest.StartTime, logtest.StartTime+9000
+	l := logtest.NewLog()
+	l.Add(late.Record(3), early.Record(3))
+	// A batch whose records do not parse shows whether they were looked at.
+	broken := logtest.Batch{LogOffset: 2, Records: []logtest.Record{early.Record(3)}}.Append(nil)
+	broken[61] = 0x7e
+	logtest.Seal(broken)
+	dir := spoiled(t, l, func(b []byte) []byte { return append(b, broken...) })
+	run(t, "dump", "-o", "json", "--until", at(1), dir).exits(1, "does not parse").has("offset", "1")
+	run(t, "dump", "-o", "json", "--since", at(1), dir).exits(0).has("offset", "2")
+}

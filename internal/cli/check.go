@@ -49,6 +49,9 @@ func defineCheck(flags *pflag.FlagSet, s *session) func([]string) error {
 		findings := s.collectFindings()
 		src, err := s.open(paths, &filter.Filter{LogPartitions: s.filter.LogPartitions})
 		if err != nil {
+			for _, f := range findings.WorstFirst() { // Such as a cut archive, which explains the error.
+				s.tell(f)
+			}
 			return err
 		}
 		if groups := s.filter.Groups; len(groups) > 0 {

@@ -18,7 +18,7 @@ func (r *Replica) ReportLeftOut(report finding.Reporter) {
 		report(finding.New(finding.Error, finding.MissingRecords, "it has no .log beside it, so a segment is missing").
 			In(path).Of(r.LogPartition).Fix("copy the directory again, with its *.log files; a segment that was renamed is read if you name it too"))
 	}
-	if len(r.Segments)+len(r.Orphans)+len(r.unreadable) == 0 {
+	if len(r.Segments)+len(r.Orphans)+len(r.unreadable) == 0 && (!r.Retired || !r.options.Leftovers) {
 		report(finding.New(finding.Error, finding.MissingRecords, "it has no segment, while a broker always keeps one").
 			In(r.Dir).Of(r.LogPartition).Fix("copy the directory again; some tools leave out files named *.log"))
 	}

@@ -76,6 +76,7 @@ func (r *Replica) chooseSegments() {
 	}
 	if r.applyNamed(); r.options.Leftovers && r.whole {
 		r.Segments, r.Leftovers = slices.Concat(r.Segments, r.Leftovers), nil
+		r.Orphans = slices.DeleteFunc(r.Orphans, func(path string) bool { return r.Retired || filepath.Ext(path) != ".index" })
 		sortSegments(r.Segments)
 	}
 }

@@ -56,8 +56,8 @@ func (c *continuity) pass(segment *logdir.Segment, s stretch, damageFollows bool
 
 func (c *continuity) enter(segment *logdir.Segment) {
 	// The cleaner can empty the first segment without another trace, so that takes its checkpoint to judge.
-	if first := c.replica.Segments[0]; c.segment == nil && c.replica.HasCleanerCheckpoint() {
-		c.segment, c.next = first, first.BaseOffset
+	if all := c.replica.Segments; c.segment == nil && len(all) > 0 && c.replica.HasCleanerCheckpoint() {
+		c.segment, c.next = all[0], all[0].BaseOffset
 	}
 	if c.next >= c.replica.CleanerPoint().Or(0) && segment.BaseOffset > c.next && c.suspect.Message == "" {
 		c.suspect = finding.New(finding.Error, finding.MissingRecords,
