@@ -4,6 +4,7 @@ package main
 import (
 	"os"
 	"runtime/debug"
+	"time"
 	_ "time/tzdata" // --tz must work where the system has no zones.
 
 	"github.com/offsetdig/offsetdig/internal/cli"
@@ -14,6 +15,7 @@ import (
 const gcPercent = 20
 
 func main() {
-	debug.SetGCPercent(gcPercent)
+	// Not at once: while the heap is tiny, that many collections slow a short answer by a fifth.
+	time.AfterFunc(100*time.Millisecond, func() { debug.SetGCPercent(gcPercent) })
 	os.Exit(cli.Run(os.Args, os.Stdin, os.Stdout, os.Stderr))
 }

@@ -62,13 +62,15 @@ func (d *dataset) generate(ctx context.Context, size int64) error {
 		d.LiveKeys += w.liveKeys()
 		d.Group = w.groups[0].id
 	}
+	var others []logtest.OtherPartition
 	if d.dataTopics {
-		if err := writeDataTopics(d.dir); err != nil {
+		var err error
+		if others, err = writeDataTopics(d.dir); err != nil {
 			return err
 		}
 	}
 	manifest, err := json.Marshal(d)
-	err = errors.Join(err, logtest.HighWatermarks.Write(d.dir, ends), logtest.WriteMetaProperties(d.dir, 1, "offsetdig-bench-clusteA"))
+	err = errors.Join(err, logtest.HighWatermarks.Write(d.dir, ends, others...), logtest.WriteMetaProperties(d.dir, 1, "offsetdig-bench-clusteA"))
 	if err != nil {
 		return err
 	}
@@ -112,7 +114,7 @@ func (d *dataset) fill(ctx context.Context, w *workload, size int64) error {
 }
 
 // writeDataTopics adds what else a broker holds: 1,000 partitions, the consumed ones among them.
-func writeDataTopics(logDir string) error {
+func writeDataTopics(logDir string) (written []logtest.OtherPartition, err error) {
 	l := logtest.NewLog()
 	l.Indexed = true
 	for i := range 100 {
@@ -129,11 +131,12 @@ func writeDataTopics(logDir string) error {
 		}
 		for partition := range 20 {
 			if err := l.Write(filepath.Join(logDir, fmt.Sprint(topic, "-", partition))); err != nil {
-				return err
+				return nil, err
 			}
+			written = append(written, logtest.OtherPartition{Topic: topic, Partition: partition, Offset: l.NextLogOffset})
 		}
 	}
-	return nil
+	return written, nil
 }
 
 // segmentFiles returns the .log files of the first log partition, oldest first.

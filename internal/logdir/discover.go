@@ -75,7 +75,7 @@ func nameOf(t tree, dir string) string {
 
 func (d *discovery) addNamedDir(at place, dir string) error {
 	if logPartition, _ := parseOffsetsName(nameOf(at.tree, dir)); logPartition != UnknownPartition && !archiveName.MatchString(dir) {
-		if entries, _ := at.tree.list(dir); !slices.ContainsFunc(entries, func(e entry) bool { return e.isDir }) {
+		if isPartitionDir(at.tree, dir) {
 			d.replicaAt(at, dir).whole = true
 			return nil
 		}
@@ -91,6 +91,13 @@ func (d *discovery) addNamedDir(at place, dir string) error {
 		d.replicaAt(at, dir).whole = true
 	}
 	return nil
+}
+
+// isPartitionDir tells a partition's directory from a folder that was given its
+// name, as by unpacking an archive.
+func isPartitionDir(t tree, dir string) bool {
+	entries, _ := t.list(dir) // A failure shows when its segments are listed.
+	return hasSegments(entries) || !slices.ContainsFunc(entries, func(e entry) bool { return e.isDir })
 }
 
 func hasSegments(entries []entry) bool {
@@ -164,8 +171,8 @@ func (d *discovery) classify(at place, dir, resolved string, siblings []entry) {
 			d.retire(at, dir, logPartition)
 			return
 		}
-		if entries, _ := at.tree.list(dir); hasSegments(entries) || !slices.ContainsFunc(entries, func(e entry) bool { return e.isDir }) {
-			d.replicaAt(at, dir).whole = true
+		if d.brokerAt(at, filepath.Dir(dir)).isLogDir() || isPartitionDir(at.tree, dir) {
+			d.replicaResolved(at, dir, resolved).whole = true
 			return
 		}
 	}
@@ -199,7 +206,10 @@ func (d *discovery) brokerAt(at place, dir string) *Broker {
 }
 
 func (d *discovery) replicaAt(at place, dir string) *Replica {
-	resolved := at.tree.resolve(dir)
+	return d.replicaResolved(at, dir, at.tree.resolve(dir))
+}
+
+func (d *discovery) replicaResolved(at place, dir, resolved string) *Replica {
 	if r := d.replicas[resolved]; r != nil {
 		return r
 	}

@@ -59,7 +59,7 @@ func readTail(file *File, maxBatchBytes int) (Tail, error) {
 func searchTail(handle *Handle, size int64, maxBatchBytes int) (tail Tail, torn bool, err error) {
 	reader := recordbatch.NewReader(handle, size)
 	reader.MaxBatchBytes = maxBatchBytes
-	for stretch := int64(8 << 10); ; stretch *= 8 {
+	for stretch := int64(2 << 10); ; stretch *= 8 {
 		start := max(size-stretch, 0)
 		reader.SkipTo(start, -1)
 		for tail, torn = noTail, false; ; {

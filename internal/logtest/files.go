@@ -97,14 +97,22 @@ type Checkpoint string
 // The checkpoint files.
 const (
 	HighWatermarks Checkpoint = "replication-offset-checkpoint"
-	RecoveryPoints Checkpoint = "recovery-point-offset-checkpoint"
-	LogStarts      Checkpoint = "log-start-offset-checkpoint"
 	CleanerPoints  Checkpoint = "cleaner-offset-checkpoint"
 )
 
+// OtherPartition is a checkpoint's entry for a partition of another topic.
+type OtherPartition struct {
+	Topic     string
+	Partition int
+	Offset    int64
+}
+
 // Write writes the checkpoint to logDir, given a log offset for each __consumer_offsets partition.
-func (c Checkpoint) Write(logDir string, logOffsets map[int]int64) error {
-	text := fmt.Appendf(nil, "0\n%d\n", len(logOffsets))
+func (c Checkpoint) Write(logDir string, logOffsets map[int]int64, others ...OtherPartition) error {
+	text := fmt.Appendf(nil, "0\n%d\n", len(logOffsets)+len(others))
+	for _, o := range others {
+		text = fmt.Appendf(text, "%s %d %d\n", o.Topic, o.Partition, o.Offset)
+	}
 	for _, p := range slices.Sorted(maps.Keys(logOffsets)) {
 		text = fmt.Appendf(text, "__consumer_offsets %d %d\n", p, logOffsets[p])
 	}
