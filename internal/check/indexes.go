@@ -9,7 +9,6 @@ import (
 	"github.com/offsetdig/offsetdig/internal/logdir"
 	"github.com/offsetdig/offsetdig/internal/replay"
 	"github.com/offsetdig/offsetdig/internal/sidecar"
-	"github.com/offsetdig/offsetdig/recordbatch"
 )
 
 // indexCheck compares a segment's indexes with its batches as they go by. It
@@ -107,7 +106,7 @@ func (x *indexCheck) pass(r *replay.Replay) {
 }
 
 func abortsFor(r *replay.Replay, e sidecar.Abort) bool {
-	marker, ok, _ := (&recordbatch.Record{Key: r.Record.Key, Value: r.Record.Value}).Marker()
+	marker, ok, _ := r.Record.Marker()
 	return r.Batch.Control && r.Batch.ProducerID == e.ProducerID && r.Batch.LastLogOffset == e.LastLogOffset && (r.Batch.Empty() || ok && !marker.Commit)
 }
 

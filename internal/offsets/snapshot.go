@@ -78,26 +78,26 @@ func Take(s *source.Source, query Query) *Snapshot {
 		return r
 	})
 	replay.ReportErased(s, replays, query.moment())
-	return assemble(s, query, replays, parts)
+	snapshot := &Snapshot{Source: s, query: query, names: replay.NewNames(s)}
+	for _, r := range replays {
+		snapshot.add(parts[r])
+	}
+	return snapshot
 }
 
 // FromReplays makes a Snapshot of the present from replays that have finished.
 func FromReplays(s *source.Source, replays []*replay.Replay) *Snapshot {
-	parts := map[*replay.Replay]*part{}
+	snapshot := &Snapshot{Source: s, query: Present, names: replay.NewNames(s)}
 	for _, r := range replays {
-		parts[r] = &part{Replay: r}
-	}
-	return assemble(s, Present, replays, parts)
-}
-
-func assemble(s *source.Source, query Query, replays []*replay.Replay, parts map[*replay.Replay]*part) *Snapshot {
-	snapshot := &Snapshot{Source: s, query: query, names: replay.NewNames(s)}
-	for _, r := range replays {
-		r.State.OnChange = nil
-		snapshot.parts = append(snapshot.parts, parts[r])
-		snapshot.names.Add(r)
+		snapshot.add(&part{Replay: r})
 	}
 	return snapshot
+}
+
+func (s *Snapshot) add(p *part) {
+	p.State.OnChange = nil
+	s.parts = append(s.parts, p)
+	s.names.Add(p.Replay)
 }
 
 func (p *part) noteDeletion(c *groupmeta.Change, keepValues bool) {

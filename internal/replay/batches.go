@@ -56,6 +56,11 @@ type Record struct {
 	rawSize int32
 }
 
+// Marker decodes the record as recordbatch.Record.Marker does.
+func (r *Record) Marker() (recordbatch.Marker, bool, error) {
+	return (&recordbatch.Record{Key: r.Key, Value: r.Value}).Marker()
+}
+
 // entry is a record in a chunk. It has no pointers, for the collector to follow.
 type entry struct {
 	logOffset, time    int64

@@ -58,7 +58,10 @@ func throughLeftovers(replica *logdir.Replica) (route []leg) {
 	}
 	at := int64(0)
 	for _, segment := range replica.Segments {
-		if end := segment.NextOffset(); segment.Leftover && end > at {
+		if !segment.Leftover {
+			continue
+		}
+		if end := segment.NextOffset(); end > at {
 			if segment.BaseOffset > at {
 				route, at = append(route, leg{replica, at, segment.BaseOffset, own}), segment.BaseOffset
 			}

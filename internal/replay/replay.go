@@ -210,7 +210,7 @@ func (r *Replay) applyRecord(b *Batch) {
 	if b.Control {
 		var marker recordbatch.Marker
 		var ok bool
-		if marker, ok, err = (&recordbatch.Record{Key: record.Key, Value: record.Value}).Marker(); ok {
+		if marker, ok, err = record.Marker(); ok {
 			r.State.EndTransaction(b.ProducerID, marker.Commit)
 		}
 	} else {
